@@ -1,0 +1,27 @@
+# Without contraction into fused multiply-adds, results are the same on every instruction set.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC bug 105329: false alarms inside std::string
+endif()
+if(ABDUCE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Makes the library abduce_NAME from src/NAME, and adds NAME to ABDUCE_LAYERS.
+function(abduce_layer name)
+  cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  if(NOT sources)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
+  endif()
+  add_library(abduce_${name} STATIC ${sources})
+  list(TRANSFORM layer_USES PREPEND abduce_)
+  target_link_libraries(abduce_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES})
+  target_include_directories(abduce_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  target_include_directories(abduce_${name} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${ABDUCE_HEADER_DIRECTORIES}>")
+  set(ABDUCE_LAYERS ${ABDUCE_LAYERS} ${name} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,223 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "abduce/question.hpp"
+
+namespace abduce {
+
+/// A number that may be infinite, or undefined (empty). It is never NaN.
+using Measure = std::optional<double>;
+
+/// How far one finding moves a hypothesis: its log odds with the finding, less those without.
+struct FindingWeight {
+  std::string finding;
+  Measure weight;
+};
+
+struct Hypothesis {
+  /// `VAR=STATE`, or an atom.
+  std::string name;
+  /// The name in running text: `lung` for `lung=yes`.
+  std::string short_name;
+  std::string variable;
+  /// A normal state that is listed only because its whole variable was asked for. The text, the
+  /// word "likely" and the pairs leave it out.
+  bool normal = false;
+  double prior = 0;
+  double posterior = 0;
+  Measure bayes_factor;  ///< P(e|h) / P(e|not h)
+  Measure likelihood;    ///< P(e|h)
+  Measure overlap;       ///< P(h,e) / P(h or e)
+  Measure product;       ///< P(e|h) P(h|e)
+  /// For the leading hypotheses of `explain`: the findings for and against, the strongest first.
+  std::vector<FindingWeight> findings;
+
+  [[nodiscard]] bool likely() const { return !normal && posterior > 0.5; }
+};
+
+/// Two hypotheses' joint distribution: both, only the first, only the second, neither.
+using Cells = std::array<double, 4>;
+
+/// How two hypotheses compete (Glass 2019).
+struct Pair {
+  /// Positions in `Answer::hypotheses`.
+  std::size_t a = 0;
+  std::size_t b = 0;
+  Cells before{};
+  Cells after{};
+  Measure degree;      ///< Comp_k, in [-1, 1]; above 0 they compete
+  Measure log_degree;  ///< Comp
+  Measure direct;      ///< Comp before the evidence
+  Measure indirect;    ///< the part of Comp that runs through the evidence
+};
+
+/// One node of a proof, in preorder: its parent is the last node before it of lesser depth.
+struct ProofStep {
+  enum class Kind { rule, fact, assumption, negation, repeated };
+  std::size_t depth = 0;
+  std::string atom;
+  Kind kind = Kind::rule;
+  /// The line of the clause used, or 0.
+  std::size_t line = 0;
+};
+
+struct Explanation {
+  /// Variable and state. Empty for `minimal`.
+  std::vector<std::pair<std::string, std::string>> assignment;
+  /// The explanation in short names: what is assumed (`minimal`), what is not normal (`map`,
+  /// `mpe`, `frugal`), or each state that a partial explanation holds.
+  std::vector<std::string> claims;
+  Measure log_joint;  ///< ln P(explanation, evidence)
+  Measure posterior;
+  Measure bayes_factor;
+  /// What the method ranks by where that is none of the above; see `Ranking::score_name`.
+  Measure score;
+  Measure standard_error;
+
+  // For `minimal` alone.
+  std::optional<bool> matter_of_course;
+  std::optional<bool> consilient;
+  Measure mean_course;
+  /// A proof of each observation, one after another; each starts at depth 0.
+  std::vector<ProofStep> proof;
+};
+
+/// One node of an explanation tree, in preorder, as `ProofStep`.
+struct Branch {
+  std::size_t depth = 0;
+  std::string name;
+  double posterior = 0;
+  Measure score;
+};
+
+/// What one method found.
+struct Ranking {
+  Method method = Method::map;
+  /// The best first.
+  std::vector<Explanation> explanations;
+  /// False when a limit cut the search short, or the method sampled.
+  bool exact = true;
+  /// If the search was cut short: the best value that an explanation not listed could have, as a
+  /// posterior (`map`, `mpe`), a Bayes factor (`mre`) or a size or probability (`minimal`).
+  Measure bound;
+  /// The share of the posterior that the explanations cover, where they exclude each other.
+  Measure coverage;
+  std::string score_name;
+  /// How many samples were drawn; 0 if none.
+  std::size_t samples = 0;
+  std::vector<Branch> tree;
+  /// Under `Method::all`: why this method has no answer for the model.
+  std::string refusal;
+};
+
+/// What one result of an observation would do to the leading explanations.
+struct Outcome {
+  std::string state;
+  double probability = 0;
+  /// The posterior of each of `Answer::ranking`'s explanations, then of "none of them".
+  std::vector<double> posteriors;
+};
+
+/// Something that could be observed next.
+struct Test {
+  std::string variable;
+  /// Mutual information with "which of the best explanations is true, if any".
+  double bits = 0;
+  Measure cost;
+  Measure bits_per_cost;
+  std::vector<Outcome> outcomes;
+};
+
+/// A finding that the other findings make less probable than it was before them.
+struct Conflict {
+  std::string finding;
+  double prior = 0;
+  double given_the_rest = 0;
+};
+
+/// A simplification of the leading pair that would choose another hypothesis (Glass's Table 1).
+struct Simplification {
+  /// "exclusive" or "independent".
+  std::string treated_as;
+  /// Short names: the pair, the right choice, and the simplification's. "neither" is the catch-all.
+  std::string a, b, right, chosen;
+};
+
+/// The result of `query`, `compete`, `next` or `explain`. Each fills in what it is asked for.
+struct Answer {
+  enum class Kind { query, compete, next, explain };
+  Kind kind = Kind::query;
+  /// The model's file, or its name.
+  std::string model;
+  /// As understood, in the model's spelling.
+  std::vector<std::string> evidence;
+  std::vector<std::string> interventions;
+  /// ln P(evidence). Empty for a program without probabilities.
+  Measure log_evidence;
+  /// False for a Markov network, whose `log_evidence` and `log_joint` are not probabilities.
+  bool normalised = true;
+
+  /// In the order of `rank`, except that `query` of every variable keeps the model's order.
+  std::vector<Hypothesis> hypotheses;
+  Rank rank = Rank::posterior;
+  /// True if neither the user nor the model named the hypotheses, and a few were chosen.
+  bool hypotheses_chosen = false;
+  /// True for `query` of every variable: a listing, in which no state is a suspect.
+  bool every_variable = false;
+  /// The strongest competition first: all pairs for `compete`, those that matter for `explain`.
+  std::vector<Pair> pairs;
+
+  Ranking ranking;
+  /// Under `Method::all`: every method's result.
+  std::vector<Ranking> comparison;
+  /// The most informative first: all for `next`, the best for `explain`.
+  std::vector<Test> tests;
+  std::optional<Conflict> conflict;
+  std::vector<Simplification> simplifications;
+  /// Whole sentences for the reader, such as what a limit left out.
+  std::vector<std::string> notes;
+
+  /// False when any part is not proven.
+  bool exact = true;
+};
+
+/// The result of `info`.
+struct Info {
+  struct Variable {
+    std::string name;
+    std::vector<std::string> states;
+    std::vector<std::string> parents;
+    std::vector<std::string> faults;
+    Measure cost;
+  };
+  struct Predicate {
+    std::string name;  ///< `name/arity`
+    std::size_t clauses = 0;
+    bool probabilistic = false;
+    bool abducible = false;
+  };
+
+  std::string model;
+  /// "Bayesian network", "Markov network", "probabilistic program" or "logic program".
+  std::string kind;
+  /// Of a program: the ground atoms that its queries and evidence reach.
+  std::vector<Variable> variables;
+  std::size_t arcs = 0;
+  std::size_t parameters = 0;
+  /// Of the plan for all variables at once: the most variables in one table, and the products.
+  std::size_t width = 0;
+  double work = 0;
+
+  std::vector<Predicate> predicates;
+  std::vector<std::string> queries;
+  std::vector<std::string> evidence;
+  std::size_t constraints = 0;
+};
+
+}  // namespace abduce

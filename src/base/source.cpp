@@ -1,0 +1,92 @@
+#include "base/source.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace abduce {
+namespace {
+
+constexpr std::size_t kExcerptReach = 60;
+
+std::size_t max_file_bytes() {
+  const char* setting = std::getenv("ABDUCE_MAX_FILE_BYTES");
+  return setting != nullptr ? std::strtoull(setting, nullptr, 10) : kMaxFileBytes;
+}
+
+std::size_t line_start(std::string_view text, std::size_t offset) {
+  return text.substr(0, offset).rfind('\n') + 1;  // npos + 1 is 0
+}
+
+}  // namespace
+
+Source Source::read(const std::filesystem::path& path) {
+  const Place place{path.string()};
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (!file) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), place);
+  constexpr unsigned kChunk = 1U << 16;
+  gzbuffer(file.get(), kChunk / 2);
+  const std::size_t limit = max_file_bytes();
+  std::string text;
+  std::error_code no_size;
+  if (const auto size = std::filesystem::file_size(path, no_size); !no_size && size <= limit) {
+    text.reserve(size + kChunk);
+  }
+  for (int count = 1; count > 0;) {
+    const std::size_t used = text.size();
+    if (used > limit) {
+      throw LimitError(
+          fmt::format("it holds more than {} bytes; raise ABDUCE_MAX_FILE_BYTES to read it", limit),
+          place);
+    }
+    text.resize(used + kChunk);
+    count = gzread(file.get(), text.data() + used, kChunk);
+    text.resize(used + std::max(count, 0));
+  }
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status != Z_OK) {
+    const char* cause = status == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged";
+    throw InputError(fmt::format("cannot read it: {}", cause), place);
+  }
+  return from_text(std::move(text), path.string());
+}
+
+Source Source::from_text(std::string text, std::string name) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  Source source{std::move(name), std::move(text)};
+  if (const std::size_t zero = source.text.find('\0'); zero != std::string::npos) {
+    throw InputError("this is not UTF-8 text (it may be UTF-16, or binary); save it as UTF-8",
+                     source.place(zero));
+  }
+  return source;
+}
+
+Place Source::place(std::size_t offset) const {
+  const std::string_view before = std::string_view(text).substr(0, offset);
+  return {name, 1 + static_cast<std::size_t>(std::ranges::count(before, '\n')),
+          1 + count_characters(before.substr(line_start(text, offset)))};
+}
+
+std::string Source::excerpt(std::size_t offset) const {
+  offset = std::min(offset, text.size());
+  std::size_t first = std::max(line_start(text, offset), offset - std::min(offset, kExcerptReach));
+  std::size_t last =
+      std::min({text.find_first_of("\r\n", offset), text.size(), offset + kExcerptReach});
+  while (first < offset && continues_character(text[first])) ++first;
+  while (last > offset && continues_character(text[last])) --last;
+  std::string line = text.substr(first, last - first);
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  const std::size_t indent = count_characters(std::string_view(line).substr(0, offset - first));
+  return fmt::format("  {}\n  {:{}}^", line, "", indent);
+}
+
+}  // namespace abduce

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "abduce/answer.hpp"
+#include "abduce/question.hpp"
+#include "base/budget.hpp"
+#include "inference/engine.hpp"
+#include "model/network.hpp"
+
+namespace abduce::explain {
+
+/// A question in the network's own terms: names resolved, interventions made, hypotheses chosen.
+/// Nothing from here on knows which kind of file the network came from.
+struct Inquiry {
+  [[nodiscard]] const Network& network() const { return engine->network(); }
+
+  /// For the network after any interventions.
+  std::shared_ptr<const inference::Engine> engine;
+  Budget budget;
+  /// The model's own findings, then the user's.
+  Evidence evidence;
+  /// Each of `evidence` as the reader should see it.
+  std::vector<std::string> findings;
+  std::vector<std::string> interventions;
+
+  /// The hypotheses' distinct variables, and the normal state of each.
+  std::vector<VariableId> variables;
+  std::vector<State> normal;
+  /// Every state that was asked for.
+  std::vector<Literal> hypotheses;
+  /// For each of those: a normal state that is there only because its whole variable is.
+  std::vector<bool> listed_only;
+  bool chosen = false;
+  bool every_variable = false;
+  /// The normal states that the user set.
+  std::vector<Literal> normal_overrides;
+
+  /// The marginal of each of `variables`, without the evidence and with it.
+  inference::Tables before;
+  inference::Tables after;
+};
+
+/// What to take as hypotheses when neither the user nor the model names any.
+enum class Fallback { every_variable, likeliest_causes };
+
+/// Throws InputError for an unknown name and ImpossibleEvidence for findings that clash.
+Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question& question,
+                Fallback fallback, const Budget& budget);
+
+/// The normal state of any variables, whether hypotheses or not.
+std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
+
+/// `lung` for `lung=yes`; where the state says more than "yes", the whole label.
+std::string short_name(const Network& network, Literal literal);
+
+/// Which of an explanation's states it is written with.
+enum class Claims { not_normal, all };
+
+/// The explanation that these states make, with its log joint, posterior and Bayes factor.
+std::vector<Explanation> describe(const Inquiry& inquiry,
+                                  std::span<const std::vector<Literal>> explanations,
+                                  Claims claims);
+
+}  // namespace abduce::explain

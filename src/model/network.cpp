@@ -1,0 +1,62 @@
+#include "model/network.hpp"
+
+#include <utility>
+
+namespace abduce {
+namespace {
+
+constexpr std::uint32_t kNoFactor = std::numeric_limits<std::uint32_t>::max();
+
+}  // namespace
+
+VariableId Network::add_variable(Variable variable) {
+  const auto id = static_cast<VariableId>(variables_.size());
+  if (variable.kind != Variable::Kind::auxiliary) names_.emplace(variable.name, id);
+  sizes_.push_back(static_cast<State>(variable.states.size()));
+  conditionals_.push_back(kNoFactor);
+  variables_.push_back(std::move(variable));
+  return id;
+}
+
+void Network::add_factor(Factor factor) {
+  if (factor.conditional) {
+    conditionals_[factor.scope.back()] = static_cast<std::uint32_t>(factors_.size());
+  }
+  factors_.push_back(std::move(factor));
+}
+
+const Factor* Network::conditional(VariableId id) const {
+  return conditionals_[id] == kNoFactor ? nullptr : &factors_[conditionals_[id]];
+}
+
+std::span<const VariableId> Network::parents(VariableId id) const {
+  const Factor* factor = conditional(id);
+  if (factor == nullptr) return {};
+  return {factor->scope.data(), factor->scope.size() - 1};
+}
+
+std::optional<VariableId> Network::find(std::string_view wanted) const {
+  const auto found = names_.find(std::string(wanted));
+  if (found == names_.end()) return std::nullopt;
+  return found->second;
+}
+
+std::string Network::label(Literal literal) const {
+  const Variable& owner = variables_[literal.variable];
+  switch (owner.kind) {
+    case Variable::Kind::atom:
+      return literal.state == 1 ? owner.name : "\\+" + owner.name;
+    case Variable::Kind::choice:
+      return owner.states[literal.state];
+    default:
+      return owner.name + '=' + owner.states[literal.state];
+  }
+}
+
+Observation Network::observe(Literal literal) const {
+  Observation observation{literal.variable, std::vector<double>(sizes_[literal.variable])};
+  observation.likelihoods[literal.state] = 1;
+  return observation;
+}
+
+}  // namespace abduce
