@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "abduce/answer.hpp"
+#include "abduce/question.hpp"
+#include "explain/inquiry.hpp"
+
+namespace abduce::explain {
+
+/// The best explanations by `options.method`; `automatic` and `all` mean `map` here. Throws
+/// InputError if the method has no meaning for the model, and UsageError for a bad threshold.
+Ranking rank_explanations(const Inquiry& inquiry, const ExplainOptions& options);
+
+/// Every method's best explanation. A method without one gives its reason in `Ranking::refusal`.
+std::vector<Ranking> compare_methods(const Inquiry& inquiry, const ExplainOptions& options);
+
+/// Whether treating the leading pair as exclusive, or as independent, would choose another
+/// hypothesis. It reads `answer.hypotheses`, `answer.pairs` and `answer.rank`.
+std::vector<Simplification> simplifications(const Answer& answer);
+
+}  // namespace abduce::explain
