@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace abduce {
+
+struct Answer;
+struct Info;
+
+enum class OutputFormat { text, json, html, csv };
+
+/// How `render` writes a result. Every kind of result has a `render` beside its own type.
+struct RenderOptions {
+  OutputFormat format = OutputFormat::text;
+  /// Text: the columns to wrap at.
+  std::size_t width = 100;
+  /// Text: whether to use a terminal's colours.
+  bool colour = false;
+  /// Text and HTML: list everything, where the default is what matters most.
+  bool show_all = false;
+  /// HTML: one element to put in another page, such as a notebook, whose styles it leaves alone.
+  bool embedded = false;
+};
+
+/// As CSV, the answer's main table: its hypotheses, pairs, explanations or tests.
+std::string render(const Answer& answer, const RenderOptions& options = {});
+std::string render(const Info& info, const RenderOptions& options = {});
+
+/// For Graphviz: the part of `model` that bears on `answer`, with the posteriors.
+std::string render_dot(const Info& model, const Answer& answer);
+/// For Graphviz: the whole model.
+std::string render_dot(const Info& model);
+
+}  // namespace abduce

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "report/document.hpp"
+
+namespace abduce::report {
+
+/// A page with no script and nothing to fetch, so that it works offline and is safe to embed.
+std::string to_html(const Document& document, const RenderOptions& options);
+
+}  // namespace abduce::report
