@@ -1,0 +1,151 @@
+// Hugin's NET language, which SamIam, GeNIe, UnBBayes, bnlearn, pgmpy and pyAgrum also write.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "formats/lexer.hpp"
+#include "formats/network_builder.hpp"
+#include "formats/readers.hpp"
+
+namespace abduce::formats {
+namespace {
+
+class NetReader {
+ public:
+  explicit NetReader(const Source& source) : lexer_(source, {"{}(),;|=", '%'}), builder_(&source) {}
+
+  Network read() && {
+    const bool in_class = lexer_.accept_keyword("class");
+    if (in_class) {
+      builder_.set_name(lexer_.word("the name of the class"));
+      lexer_.expect('{');
+    }
+    while (in_class ? !lexer_.accept('}') : !lexer_.at_end()) read_item(in_class);
+    if (!lexer_.at_end()) lexer_.expected("the end of the file after its one class");
+    for (const std::size_t start : potentials_) {
+      lexer_.seek(start);
+      read_potential();
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  void read_item(bool in_class) {
+    const std::size_t at = lexer_.offset();
+    const auto refuse_if = [&](std::string_view keyword, std::string_view kind) {
+      if (!lexer_.accept_keyword(keyword)) return;
+      lexer_.accept_keyword("node");
+      builder_.refuse(at, lexer_.word("a name"), kind);
+    };
+    lexer_.accept_keyword("discrete");
+    refuse_if("continuous", "continuous");
+    refuse_if("decision", "a decision node");
+    refuse_if("utility", "a utility node");
+    refuse_if("function", "a function node");
+    refuse_if("instance", "an instance of another class");
+    refuse_if("temporal", "a temporal clone");
+    if (lexer_.accept_keyword("node")) {
+      read_node();
+    } else if (lexer_.accept_keyword("potential")) {
+      potentials_.push_back(lexer_.offset());
+      lexer_.skip_statement();
+    } else if (lexer_.accept_keyword("net") || in_class) {
+      lexer_.skip_statement();
+    } else {
+      lexer_.expected("'net', 'node' or 'potential'");
+    }
+  }
+
+  bool accept_attribute(std::string_view name) {
+    if (!lexer_.accept_keyword(name)) return false;
+    lexer_.expect('=');
+    return true;
+  }
+
+  std::vector<double> read_numbers() {
+    std::vector<double> values;
+    lexer_.numbers(values, Lexer::Nesting::ignored);
+    if (!lexer_.accept(';')) lexer_.expected("a number or ';'");
+    return values;
+  }
+
+  void read_node() {
+    const std::size_t at = lexer_.offset();
+    lexer_.subject = lexer_.phrase("{");
+    Variable variable{.name = std::string(lexer_.subject)};
+    std::vector<double> levels;
+    std::string_view subtype;
+    lexer_.expect('{');
+    while (!lexer_.accept('}')) {
+      if (accept_attribute("states")) {
+        lexer_.expect('(');
+        for (; !lexer_.accept(')'); lexer_.accept(',')) {
+          variable.states.push_back(unescape(lexer_.loose_word(")", "a state or ')'")));
+        }
+        lexer_.expect(';');
+      } else if (accept_attribute("state_values")) {
+        levels = read_numbers();
+      } else if (accept_attribute("subtype")) {
+        subtype = lexer_.word("a subtype");
+        lexer_.expect(';');
+      } else {
+        lexer_.skip_statement();
+      }
+    }
+    // Hugin leaves the labels empty where states are numbers, intervals or truth values.
+    if (std::ranges::all_of(variable.states, &std::string::empty)) {
+      if (subtype == "boolean") {
+        variable.states = {"false", "true"};
+      } else {
+        variable.states = levels.empty() ? numbered_names(variable.states.size())
+                                         : level_names(levels, subtype == "interval");
+      }
+    }
+    builder_.add_variable(std::move(variable), at);
+    lexer_.subject = {};
+  }
+
+  VariableId read_variable() {
+    const std::size_t at = lexer_.offset();
+    return builder_.variable(lexer_.word("a node"), at);
+  }
+
+  void read_potential() {
+    lexer_.subject = {};
+    lexer_.expect('(');
+    Family family{.at = lexer_.offset()};
+    family.child = read_variable();
+    lexer_.subject = builder_.network().variable(family.child).name;
+    if (lexer_.accept('|')) {
+      for (; lexer_.peek() != ')'; lexer_.accept(',')) family.parents.push_back(read_variable());
+    }
+    lexer_.expect(')');
+    lexer_.expect('{');
+    bool has_data = false;
+    while (!lexer_.accept('}')) {
+      if (!accept_attribute("data")) {
+        lexer_.skip_statement();
+        continue;
+      }
+      const std::size_t start = lexer_.offset();
+      builder_.add_table(family, read_numbers(),
+                         [&](std::size_t entry) { return lexer_.locate(start, entry); });
+      has_data = true;
+    }
+    if (!has_data) {
+      lexer_.fail(family.at, "the potential has no data; if it is an expression, save its table");
+    }
+  }
+
+  Lexer lexer_;
+  NetworkBuilder builder_;
+  /// Read last, since a potential may come before the nodes that it names.
+  std::vector<std::size_t> potentials_;
+};
+
+}  // namespace
+
+Network read_net(const Source& source) { return NetReader(source).read(); }
+
+}  // namespace abduce::formats

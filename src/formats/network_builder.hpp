@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.hpp"
+#include "model/network.hpp"
+
+namespace abduce::formats {
+
+/// The most table entries of one network, unless ABDUCE_MAX_TABLE_ENTRIES says more.
+constexpr std::size_t kMaxTableEntries = std::size_t{1} << 27;
+
+/// A child and its parents, as the head of a table names them.
+struct Family {
+  VariableId child = 0;
+  std::vector<VariableId> parents;
+  /// The offset of that head in the source.
+  std::size_t at = 0;
+};
+
+/// Gives the offset in the source of a table's entry; called only for a message.
+using Locator = std::function<std::size_t(std::size_t entry)>;
+
+/// Makes a Network of what a reader finds, and holds every check that does not depend on syntax.
+/// A call that throws changes nothing.
+class NetworkBuilder {
+ public:
+  /// Without a source, messages have no place and offsets mean nothing.
+  explicit NetworkBuilder(const Source* source = nullptr);
+
+  [[nodiscard]] const Network& network() const { return network_; }
+  void set_name(std::string_view name) { network_.name = name; }
+
+  VariableId add_variable(Variable variable, std::size_t at);
+  [[nodiscard]] VariableId variable(std::string_view name, std::size_t at) const;
+  [[nodiscard]] State state(VariableId id, std::string_view name, std::size_t at) const;
+
+  /// The number of joint states of the parents. Throws LimitError if the table would be too large.
+  [[nodiscard]] std::size_t rows(const Family& family) const;
+  /// "the row of C for A=a, B=b".
+  [[nodiscard]] std::string describe_row(const Family& family, std::size_t row) const;
+
+  /// The child varies fastest, then the last parent. Rows that rounding has left off 1 are scaled.
+  void add_table(const Family& family, std::vector<double> values, const Locator& locate = {});
+  /// The same, where the child varies slowest.
+  void add_transposed_table(const Family& family, std::span<const double> values,
+                            const Locator& locate = {});
+  /// The child's state for each row.
+  void add_function(const Family& family, std::span<const State> results);
+  /// Díez 1993. `parameters` has a distribution over the child for each state of each parent in
+  /// turn, and then the leak's. The child takes the earliest state that any of them draws.
+  void add_noisy_max(const Family& family, std::vector<double> parameters);
+
+  /// Checks that each variable has a table and that there is no cycle.
+  [[nodiscard]] Network finish() &&;
+
+  [[noreturn]] void fail(std::size_t at, const std::string& message,
+                         std::vector<std::string> names = {}) const;
+  /// For a node that is not a discrete chance node; `kind` is "a decision node" or the like.
+  [[noreturn]] void refuse(std::size_t at, std::string_view name, std::string_view kind) const;
+  /// Throws LimitError unless the network has room for `entries` more.
+  void check_room(double entries, std::string_view name, std::size_t at) const;
+
+ private:
+  [[nodiscard]] const std::string& name_of(VariableId id) const {
+    return network_.variable(id).name;
+  }
+  [[nodiscard]] Place place(std::size_t at) const;
+  void check_family(const Family& family) const;
+  void check_size(const Family& family, std::size_t given, std::size_t rows) const;
+  void normalise(const Family& family, std::span<double> values, const Locator& locate,
+                 const std::function<std::string(std::size_t row)>& describe) const;
+  VariableId declare(Variable variable, std::size_t at);
+  void store(Family family, std::vector<double> values);
+  void check_acyclic() const;
+
+  const Source* source_;
+  Network network_;
+  /// For each variable: where its table is given or, until then, where it is declared.
+  std::vector<std::size_t> offsets_;
+  std::size_t entries_ = 0;
+  std::size_t max_entries_ = kMaxTableEntries;
+};
+
+/// For each variable, whether it lies on or above a cycle of the conditional factors.
+std::vector<bool> above_cycles(std::size_t variables, std::span<const Factor> factors);
+
+/// Names for the states of a numeric node that has none: each of `levels` or, for intervals,
+/// "0 to 5" for each two neighbours.
+std::vector<std::string> level_names(std::span<const double> levels, bool intervals);
+/// "0", "1", ...
+std::vector<std::string> numbered_names(std::size_t count);
+
+}  // namespace abduce::formats

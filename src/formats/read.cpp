@@ -1,0 +1,55 @@
+#include "formats/read.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "formats/readers.hpp"
+
+namespace abduce::formats {
+namespace {
+
+struct Format {
+  std::string_view name;
+  Network (*read)(const Source&);
+};
+
+constexpr std::array<Format, 12> kFormats{{{"bif", read_bif},
+                                           {"xmlbif", read_xml},
+                                           {"bifxml", read_xml},
+                                           {"xbif", read_xml},
+                                           {"xml", read_xml},
+                                           {"xdsl", read_xml},
+                                           {"net", read_net},
+                                           {"hugin", read_net},
+                                           {"dsc", read_dsc},
+                                           {"dne", read_dne},
+                                           {"dnet", read_dne},
+                                           {"uai", read_uai}}};
+
+}  // namespace
+
+std::string format_of(const std::filesystem::path& path) {
+  std::string extension = fold_case(path.extension().string());
+  if (extension == ".gz") extension = fold_case(path.stem().extension().string());
+  return extension.erase(0, 1);
+}
+
+bool is_network_format(std::string_view format) {
+  return std::ranges::find(kFormats, format, &Format::name) != kFormats.end();
+}
+
+Network read_network(const Source& source, std::string_view format) {
+  const auto* found = std::ranges::find(kFormats, format, &Format::name);
+  if (found == kFormats.end()) {
+    throw UsageError(fmt::format(
+        "'{}' is not a network format; use bif, xmlbif, xdsl, net, dsc, dne or uai", format));
+  }
+  // Weka and JavaBayes save XMLBIF under the extension .bif too.
+  if (format == "bif" && trim(source.text).starts_with('<')) return read_xml(source);
+  return found->read(source);
+}
+
+}  // namespace abduce::formats

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/source.hpp"
+#include "model/network.hpp"
+
+namespace abduce::formats {
+
+/// The extension in lower case and without its dot, looking through `.gz`.
+std::string format_of(const std::filesystem::path& path);
+/// Whether `format` is a name or an extension of a network format, in lower case.
+bool is_network_format(std::string_view format);
+
+/// Throws InputError, with the place and the variable, for all that is not a whole, valid network.
+Network read_network(const Source& source, std::string_view format);
+
+}  // namespace abduce::formats

@@ -1,0 +1,63 @@
+// XMLBIF 0.3, and the 0.2 of early JavaBayes.
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "formats/xml.hpp"
+
+namespace abduce::formats {
+namespace {
+
+void read_variable(XmlFile& file, pugi::xml_node element) {
+  Variable variable{.name = text_of(element.child("NAME"))};
+  for (const std::string& written :
+       {std::string(element.attribute("TYPE").value()), text_of(element.child("TYPE"))}) {
+    const std::string type = fold_case(written);
+    if (!type.empty() && type != "nature" && type != "chance" && type != "discrete") {
+      file.builder.refuse(file.at(element), variable.name, "a " + type + " node");
+    }
+  }
+  for (const char* tag : {"OUTCOME", "VALUE"}) {
+    for (const pugi::xml_node state : element.children(tag)) {
+      variable.states.push_back(text_of(state));
+    }
+  }
+  file.builder.add_variable(std::move(variable), file.at(element));
+}
+
+void read_table(XmlFile& file, pugi::xml_node element) {
+  NetworkBuilder& builder = file.builder;
+  const std::string name = text_of(element.child("FOR"));
+  if (name.empty()) builder.fail(file.at(element), "this table has no <FOR> to name its variable");
+  const pugi::xml_node table = element.child("TABLE");
+  if (!table || table.next_sibling("TABLE") || element.child("ENTRY")) {
+    builder.fail(file.at(element), fmt::format("{} needs one whole <TABLE>", name), {name});
+  }
+  Family family{builder.variable(name, file.at(element.child("FOR"))), {}, file.at(table)};
+  for (const pugi::xml_node parent : element.children("GIVEN")) {
+    family.parents.push_back(builder.variable(text_of(parent), file.at(parent)));
+  }
+  if (element.name() == std::string_view("PROBABILITY")) {
+    builder.add_transposed_table(family, file.numbers(table, name));
+  } else {
+    builder.add_table(family, file.numbers(table, name));
+  }
+}
+
+}  // namespace
+
+void read_xmlbif(XmlFile& file) {
+  const pugi::xml_node network = file.root().child("NETWORK");
+  if (const pugi::xml_node second = network.next_sibling("NETWORK")) {
+    file.builder.fail(file.at(second), "the file holds a second network; give each its own file");
+  }
+  file.builder.set_name(text_of(network.child("NAME")));
+  for (const pugi::xml_node element : network.children("VARIABLE")) read_variable(file, element);
+  for (const char* tag : {"DEFINITION", "PROBABILITY"}) {
+    for (const pugi::xml_node element : network.children(tag)) read_table(file, element);
+  }
+}
+
+}  // namespace abduce::formats
