@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "abduce/appraise.hpp"
+#include "base/budget.hpp"
+#include "theory/derivations.hpp"
+
+namespace abduce::theory {
+
+struct AssessOptions {
+  AppraisalSettings settings;
+  /// Proofs, reinforcements and courses.
+  bool courses = true;
+  /// The five modes, and with `courses` whether the theory is well-separable.
+  bool separability = true;
+  bool exceptions = true;
+  /// For each hard search, on top of an allowance in proportion to the graph.
+  double steps = 1e8;
+};
+
+/// The measures of a theory, without any text. `examples` are the positive ones, as atoms of the
+/// draft; they must be the roots that `graph` was made with.
+TheoryAppraisal assess(const Derivations& graph, std::span<const Node> examples,
+                       std::span<const std::size_t> clause_lengths, const AssessOptions& options,
+                       const Budget& budget);
+
+}  // namespace abduce::theory

@@ -1,0 +1,54 @@
+#include "theory/examples.hpp"
+
+#include <fmt/core.h>
+
+#include "logic/writer.hpp"
+
+namespace abduce::theory {
+
+Source read_source(const PrologInput& input) {
+  return input.text ? Source::from_text(*input.text, input.name) : Source::read(input.name);
+}
+
+std::optional<Example> read_example(const logic::Sentence& sentence, const Source& source,
+                                    logic::Diagnostics& faults) {
+  const logic::Term term = sentence.term;
+  if (!term) {
+    faults.add(source, sentence.error_offset, sentence.error);
+    return {};
+  }
+  if (term.is(logic::Known::directive)) return {};
+  const auto text = [&](logic::Term part) {
+    return logic::to_text(part, {.variable_names = sentence.variable_names, .most_bytes = 80});
+  };
+  std::string fault;
+  if (!term.is("pos", 1) && !term.is("neg", 1)) {
+    fault = fmt::format("expected pos(ATOM) or neg(ATOM), but found {}", text(term));
+  } else if (!term.arg(0).is_callable() || term.arg(0).is(logic::Known::comma) ||
+             term.arg(0).is(logic::Known::negation)) {
+    fault = fmt::format("an example is one atom, such as p(a), but this is {}", text(term.arg(0)));
+  } else if (!term.is_ground()) {
+    fault = fmt::format(
+        "the example {} has the variable {}; write a constant in lower case, or in quotes",
+        text(term.arg(0)), sentence.variable_names.front());
+  } else {
+    return Example{term.arg(0), term.is("pos", 1)};
+  }
+  faults.add(source, sentence.begin, fault);
+  return {};
+}
+
+Examples read_examples(const Source& source, const logic::Program& program) {
+  Examples examples;
+  logic::Diagnostics faults;
+  logic::Reader reader(source.text, program.terms(), program.operators());
+  while (const logic::Sentence* sentence = reader.next()) {
+    if (const std::optional<Example> example = read_example(*sentence, source, faults)) {
+      (example->positive ? examples.positive : examples.negative).push_back(example->atom);
+    }
+  }
+  faults.throw_if_any();
+  return examples;
+}
+
+}  // namespace abduce::theory

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "abduce/appraise.hpp"
+#include "base/source.hpp"
+#include "logic/program.hpp"
+
+namespace abduce::theory {
+
+/// Ground atoms, each list in the order of its file.
+struct Examples {
+  std::vector<logic::Term> positive;
+  std::vector<logic::Term> negative;
+};
+
+struct Example {
+  logic::Term atom;
+  bool positive = true;
+};
+
+Source read_source(const PrologInput& input);
+
+/// The example that a `pos(ATOM).` or `neg(ATOM).` sentence states. A directive gives nothing, and
+/// so does anything else, which is also added to `faults`.
+std::optional<Example> read_example(const logic::Sentence& sentence, const Source& source,
+                                    logic::Diagnostics& faults);
+
+/// Reads a file of them, with the terms and operators of `program`. Throws InputError.
+Examples read_examples(const Source& source, const logic::Program& program);
+
+}  // namespace abduce::theory
