@@ -42,6 +42,13 @@ std::vector<double> with_last_column(std::span<const double> values, std::size_t
   return table;
 }
 
+/// Titles, where every state has one; else levels; else numbers.
+std::vector<std::string> unnamed_states(const Node& node) {
+  std::vector<std::string> states = node.levels.empty() ? numbered_names(node.state_count)
+                                                        : level_names(node.levels, !node.discrete);
+  return states.empty() || states.size() == node.titles.size() ? node.titles : states;
+}
+
 class DneReader {
  public:
   explicit DneReader(const Source& source) : lexer_(source, {"{}(),;="}), builder_(&source) {}
@@ -124,9 +131,7 @@ class DneReader {
       lexer_.fail(node.at, fmt::format("the file is too short for {} states", node.state_count));
     }
     std::vector<std::string> states = std::move(node.states);
-    if (states.empty() && node.discrete) states = std::move(node.titles);
-    if (states.empty()) states = level_names(node.levels, !node.discrete);
-    if (states.empty()) states = numbered_names(node.state_count);
+    if (states.empty()) states = unnamed_states(node);
     builder_.add_variable({.name = std::string(node.name), .states = std::move(states)}, node.at);
     nodes_.push_back(std::move(node));
   }
@@ -184,8 +189,16 @@ class DneReader {
   }
 
   void read_probabilities(const Family& family) {
-    std::vector<double> values = read_numbers();
     const std::size_t states = builder_.network().states(family.child);
+    std::vector<double> values;
+    for (lexer_.numbers(values, Lexer::Nesting::ignored); lexer_.peek() != ';';
+         lexer_.numbers(values, Lexer::Nesting::ignored)) {
+      // `#k` is a row that is certain of state k.
+      if (lexer_.peek() != '#') lexer_.expected("a probability or ';'");
+      builder_.check_room(static_cast<double>(values.size() + states), lexer_.subject, family.at);
+      values.resize(values.size() + states);
+      values[values.size() - states + read_result(family.child, nodes_[family.child])] = 1;
+    }
     std::size_t written = states;
     if (states > 1 && values.size() == builder_.rows(family) * (states - 1) &&
         first_row_length(family.at) == states - 1) {

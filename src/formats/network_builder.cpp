@@ -200,11 +200,9 @@ void NetworkBuilder::add_transposed_table(const Family& family, std::span<const 
   const std::size_t count = rows(family);
   const std::size_t states = network_.states(family.child);
   check_size(family, values.size(), count);
-  const auto written = [&](std::size_t entry) { return entry % states * count + entry / states; };
-  std::vector<double> table(values.size());
-  for (std::size_t entry = 0; entry < table.size(); ++entry) table[entry] = values[written(entry)];
-  add_table(family, std::move(table),
-            [&](std::size_t entry) { return locate ? locate(written(entry)) : family.at; });
+  add_table(family, transposed(values, states), [&](std::size_t entry) {
+    return locate ? locate(entry % states * count + entry / states) : family.at;
+  });
 }
 
 void NetworkBuilder::add_function(const Family& family, std::span<const State> results) {
@@ -220,6 +218,17 @@ void NetworkBuilder::add_function(const Family& family, std::span<const State> r
   std::vector<double> table(count * states);
   for (std::size_t row = 0; row < count; ++row) table[row * states + results[row]] = 1;
   add_table(family, std::move(table));
+}
+
+std::vector<double> transposed(std::span<const double> values, std::size_t states) {
+  const std::size_t rows = values.size() / states;
+  std::vector<double> table(values.size());
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t state = 0; state < states; ++state) {
+      table[row * states + state] = values[state * rows + row];
+    }
+  }
+  return table;
 }
 
 std::vector<bool> above_cycles(std::size_t variables, std::span<const Factor> factors) {

@@ -87,6 +87,9 @@ class NetworkBuilder {
   std::size_t max_entries_ = kMaxTableEntries;
 };
 
+/// The table in which a variable of `states` states varies fastest, from one where it is slowest.
+std::vector<double> transposed(std::span<const double> values, std::size_t states);
+
 /// For each variable, whether it lies on or above a cycle of the conditional factors.
 std::vector<bool> above_cycles(std::size_t variables, std::span<const Factor> factors);
 

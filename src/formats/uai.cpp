@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -16,21 +17,36 @@ namespace {
 
 /// Whether dropping the factor, with its last variable, changes nothing beyond the last bits.
 bool rows_sum_to_one(const Factor& factor, std::size_t states) {
-  for (const double* row = factor.values.data(); row < std::to_address(factor.values.end());
-       row += states) {
+  for (std::size_t first = 0; first < factor.values.size(); first += states) {
+    const double* row = &factor.values[first];
     if (std::abs(std::accumulate(row, row + states, 0.0) - 1) > 1e-15) return false;
   }
   return true;
 }
 
-/// Many Markov files are Bayesian networks in all but name. Marking their conditional tables lets
-/// inference prune them.
+/// The same factor, with its first variable last.
+Factor rotated(const Factor& factor, std::size_t states) {
+  Factor result{factor.scope, transposed(factor.values, states)};
+  std::ranges::rotate(result.scope, result.scope.begin() + 1);
+  return result;
+}
+
+/// Many Markov files are Bayesian networks in all but name, with the child last or first in its
+/// scope. Marking their conditional tables lets inference prune them.
 void mark_conditionals(const Network& network, std::vector<Factor>& factors) {
   std::vector<bool> has_one(network.size());
-  for (Factor& factor : factors) {
+  const auto claim = [&](const Factor& factor) {
     const VariableId last = factor.scope.back();
-    factor.conditional = !has_one[last] && rows_sum_to_one(factor, network.states(last));
-    if (factor.conditional) has_one[last] = true;
+    if (has_one[last] || !rows_sum_to_one(factor, network.states(last))) return false;
+    has_one[last] = true;
+    return true;
+  };
+  for (Factor& factor : factors) {
+    factor.conditional = claim(factor);
+    if (factor.conditional) continue;
+    if (Factor other = rotated(factor, network.states(factor.scope[0])); claim(other)) {
+      factor = std::move(other);
+    }
   }
   const std::vector<bool> cyclic = above_cycles(network.size(), factors);
   for (Factor& factor : factors) {

@@ -25,7 +25,8 @@ std::vector<std::string> words_of(pugi::xml_node element) {
 /// A cost that depends on other nodes counts at its highest.
 std::optional<double> read_cost(const XmlFile& file, pugi::xml_node node, const std::string& name) {
   const pugi::xml_node element = node.child("obscost");
-  const pugi::xml_node inner = element.child("cost");
+  const pugi::xml_node inner = element.find_child(
+      [](pugi::xml_node child) { return std::string_view(child.name()).starts_with("cost"); });
   const std::vector<double> costs = file.numbers(inner ? inner : element, name);
   if (costs.empty() || std::ranges::max(costs) < 0) return std::nullopt;
   return std::ranges::max(costs);

@@ -1,0 +1,68 @@
+#include "formats/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "abduce/evidence.hpp"
+#include "base/text.hpp"
+#include "formats/lexer.hpp"
+
+namespace abduce::formats {
+namespace {
+
+/// A count, then a variable and a state for each finding. Until 2014 the number of cases came
+/// first, which makes the count of numbers even.
+std::vector<Finding> read_uai_findings(Lexer& lexer) {
+  const std::size_t start = lexer.offset();
+  std::vector<std::size_t> numbers;
+  while (!lexer.at_end()) numbers.push_back(lexer.count("a whole number"));
+  const std::size_t first = numbers.size() % 2 == 0 && numbers[0] == 1 ? 2 : 1;
+  const std::size_t given = numbers.size() - first;
+  if (given % 2 != 0 || given / 2 != numbers[first - 1]) {
+    lexer.fail(start,
+               fmt::format("{} declared, but {} given; a file holds one case, with a "
+                           "variable and a state for each finding",
+                           counted(numbers[first - 1], "finding"), counted(given, "number")));
+  }
+  std::vector<Finding> findings;
+  for (std::size_t i = first; i < numbers.size(); i += 2) {
+    findings.emplace_back(std::to_string(numbers[i]), std::to_string(numbers[i + 1]));
+  }
+  return findings;
+}
+
+/// The finding in `evidence(atom).` or `evidence(atom, truth).`; any other line as it is.
+std::string plain_finding(std::string_view line) {
+  constexpr std::string_view kOpening = "evidence(";
+  if (!line.starts_with(kOpening) || !line.ends_with(").")) return std::string(line);
+  const std::string_view inside = line.substr(kOpening.size(), line.size() - kOpening.size() - 2);
+  const std::size_t comma = inside.rfind(',');
+  const std::string_view truth = comma == inside.npos ? "" : trim(inside.substr(comma + 1));
+  if (truth != "true" && truth != "false") return std::string(trim(inside));
+  return fmt::format("{}{}", truth == "true" ? "" : "\\+", trim(inside.substr(0, comma)));
+}
+
+}  // namespace
+
+std::vector<Finding> read_findings(const Source& source) {
+  const std::string_view text = source.text;
+  std::vector<Finding> findings;
+  bool only_numbers = true;
+  for (std::size_t first = 0, last = 0; first < text.size(); first = last + 1) {
+    last = std::min(text.find_first_of("\r\n", first), text.size());
+    const std::string_view line = trim(text.substr(first, last - first));
+    if (line.empty() || line[0] == '#' || line[0] == '%' || line.starts_with("//")) continue;
+    only_numbers = only_numbers && line.find_first_not_of("0123456789 \t") == line.npos;
+    findings.emplace_back(plain_finding(line));
+  }
+  if (findings.empty() || !only_numbers) return findings;
+  Lexer lexer(source, {"", '#'});
+  return read_uai_findings(lexer);
+}
+
+}  // namespace abduce::formats
+
+std::vector<abduce::Finding> abduce::read_evidence(const std::filesystem::path& path) {
+  return formats::read_findings(Source::read(path));
+}

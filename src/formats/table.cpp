@@ -1,0 +1,187 @@
+#include "formats/table.hpp"
+
+#include <csv.h>
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <tuple>
+#include <utility>
+
+#include "base/source.hpp"
+#include "base/text.hpp"
+
+namespace abduce::formats {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+/// A row that starts in the first half of a full buffer always ends in it.
+constexpr std::size_t kBufferBytes = 2 * kMaxRowBytes;
+constexpr std::size_t kRowsAboveHeader = 50;
+
+bool starts_cell(std::string_view row, std::size_t at, char separator) {
+  const std::size_t before = at == 0 ? kNowhere : row.find_last_not_of(' ', at - 1);
+  return before == kNowhere || row[before] == separator;
+}
+
+/// Where the quoted cell that opens at `at` closes. Across lines, only a quotation mark that ends
+/// a cell counts, so that a stray one spoils its own row and no other.
+std::size_t closing_quote(std::string_view text, std::size_t at, char separator) {
+  for (std::size_t quote = at; (quote = text.find('"', quote + 1)) != kNowhere;) {
+    if (text.substr(quote + 1, 1) == "\"") {
+      ++quote;
+      continue;
+    }
+    const std::size_t after = text.find_first_not_of(' ', quote + 1);
+    if (after == kNowhere || text[after] == separator || text[after] == '\n' ||
+        text[after] == '\r') {
+      return quote;
+    }
+    return text.substr(at, quote - at).find_first_of("\r\n") == kNowhere ? quote : kNowhere;
+  }
+  return kNowhere;
+}
+
+}  // namespace
+
+CellSplitter::CellSplitter(char separator)
+    : parser_(new csv_parser, [](csv_parser* parser) {
+        csv_free(parser);
+        delete parser;
+      }) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), separator);
+  csv_set_blk_size(parser_.get(), std::size_t{1} << 12);
+}
+
+const std::vector<std::string_view>& CellSplitter::split(std::string_view row) {
+  cells_.clear();
+  used_ = 0;
+  if (storage_.size() < row.size()) storage_.resize(row.size());
+  const auto take = [](void* cell, std::size_t size, void* data) {
+    CellSplitter& self = *static_cast<CellSplitter*>(data);
+    char* copy = self.storage_.data() + self.used_;
+    std::copy_n(static_cast<const char*>(cell), size, copy);
+    self.used_ += size;
+    self.cells_.emplace_back(copy, size);
+  };
+  if (csv_parse(parser_.get(), row.data(), row.size(), take, nullptr, this) != row.size()) {
+    throw std::bad_alloc();
+  }
+  csv_fini(parser_.get(), take, nullptr, this);
+  return cells_;
+}
+
+TableReader::TableReader(const std::filesystem::path& path)
+    : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
+  if (!file_) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), {name_});
+  std::error_code no_size;
+  const auto size = std::filesystem::file_size(path, no_size);
+  if (!no_size) file_size_ = static_cast<double>(size);
+  buffer_.reserve(kBufferBytes);
+  refill();
+  buffer_ = Source::from_text(std::move(buffer_), name_).text;
+}
+
+TableReader::TableReader(std::string text, std::string name)
+    : name_(std::move(name)),
+      file_(nullptr, gzclose),
+      at_end_(true),
+      buffer_(Source::from_text(std::move(text), name_).text) {}
+
+void TableReader::refill() {
+  constexpr std::size_t kChunk = std::size_t{1} << 18;
+  buffer_.erase(0, std::exchange(cursor_.offset, 0));
+  while (!at_end_ && buffer_.size() < kBufferBytes) {
+    const std::size_t used = buffer_.size();
+    const auto wanted = static_cast<unsigned>(std::min(kChunk, kBufferBytes - used));
+    buffer_.resize(used + wanted);
+    const int count = std::max(gzread(file_.get(), buffer_.data() + used, wanted), 0);
+    buffer_.resize(used + count);
+    bytes_read_ += count;
+    at_end_ = count == 0;
+  }
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_OK) return;
+  const char* cause = status == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged";
+  throw InputError(fmt::format("cannot read it: {}", cause), {name_});
+}
+
+bool TableReader::next_record(Cursor& cursor, char separator, Record& record) const {
+  const char blanks[] = {' ', '\t', separator, 0};
+  while (cursor.offset + (at_end_ ? 0 : kMaxRowBytes) < buffer_.size()) {
+    const std::string_view text = std::string_view(buffer_).substr(cursor.offset, kMaxRowBytes);
+    record = {.line = cursor.line};
+    std::size_t end = 0;
+    while ((end += std::strcspn(&buffer_[cursor.offset + end], "\"\r\n")) < text.size() &&
+           text[end] != '\r' && text[end] != '\n') {
+      if (text[end] == '"' && !record.unclosed && starts_cell(text, end, separator)) {
+        const std::size_t close = closing_quote(text, end, separator);
+        record.unclosed = close == kNowhere;
+        for (; !record.unclosed && end < close; ++end) cursor.line += text[end] == '\n' ? 1 : 0;
+      }
+      ++end;
+    }
+    if (end >= kMaxRowBytes) {
+      throw LimitError(fmt::format("this row is longer than the limit of {} bytes", kMaxRowBytes),
+                       {name_, record.line});
+    }
+    record.text = text.substr(0, end);
+    cursor.offset += end + (buffer_.compare(cursor.offset + end, 2, "\r\n") == 0 ? 2 : 1);
+    ++cursor.line;
+    if (record.text.find_first_not_of(blanks) != kNowhere) return true;
+  }
+  return false;
+}
+
+void TableReader::find_header(const std::function<bool(std::string_view)>& known) {
+  // Rows are compared by: known names, filled cells. Only the first that names any is a candidate.
+  std::pair<std::ptrdiff_t, std::ptrdiff_t> best{-1, -1};
+  Cursor after_header;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CellSplitter splitter(separator);
+    Cursor cursor = cursor_;
+    Record record;
+    for (std::size_t i = 0; i < kRowsAboveHeader && next_record(cursor, separator, record); ++i) {
+      std::vector<std::string> names;
+      for (const std::string_view cell : splitter.split(record.text))
+        names.emplace_back(trim(cell));
+      while (!names.empty() && names.back().empty()) names.pop_back();
+      const std::pair score{std::ranges::count_if(names, known), std::ssize(names)};
+      if (score > best) {
+        best = score;
+        std::tie(header_, header_line_, separator_, after_header) =
+            std::tuple(std::move(names), record.line, separator, cursor);
+      }
+      // A title may be one variable's name, but is then narrower than the row below it.
+      if (score.first > 0 && score.second > 1) break;
+    }
+  }
+  if (header_.empty()) throw InputError("the table is empty", {name_, 1});
+  cursor_ = after_header;
+}
+
+void TableReader::next(std::size_t most, std::vector<Record>& records) {
+  records.clear();
+  while (true) {
+    Record record;
+    while (records.size() < most && next_record(cursor_, separator_, record)) {
+      records.push_back(record);
+    }
+    if (!records.empty() || at_end_) return;
+    refill();
+  }
+}
+
+double TableReader::progress() const {
+  const auto left = static_cast<double>(buffer_.size() - std::min(cursor_.offset, buffer_.size()));
+  if (!file_) return 1 - left / static_cast<double>(buffer_.size());
+  if (file_size_ == 0) return -1;
+  return static_cast<double>(gzoffset(file_.get())) / file_size_ * (1 - left / bytes_read_);
+}
+
+}  // namespace abduce::formats
