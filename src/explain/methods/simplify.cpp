@@ -1,0 +1,135 @@
+#include "explain/methods/simplify.hpp"
+
+#include "explain/methods/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "explain/methods/simplify.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace abduce::explain::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using V = hn::Vec<Tag>;
+
+struct Table {
+  V both, first, second, neither;
+};
+
+HWY_INLINE V all(double value) { return hn::Set(Tag(), value); }
+
+/// Greater by more than rounding, so that hypotheses that are alike tie under every reading.
+HWY_INLINE auto beats(V a, V b) { return a > b * all(1 + 1e-10); }
+
+/// What has no probability has no likelihood either, and explains nothing.
+HWY_INLINE V over(V a, V b) { return hn::IfThenElseZero(a > all(0), a / b); }
+
+HWY_INLINE Table times(const Table& a, const Table& b) {
+  return {a.both * b.both, a.first * b.first, a.second * b.second, a.neither * b.neither};
+}
+
+/// The measure of a hypothesis, up to a factor that its rivals share, from its weight and its
+/// negation's before the evidence and with it.
+template <Rank rank>
+HWY_INLINE V merit(V prior, V prior_not, V joint, V joint_not, V evidence) {
+  if constexpr (rank == Rank::bayes_factor) return over(joint * prior_not, joint_not * prior);
+  if constexpr (rank == Rank::likelihood) return over(joint, prior);
+  if constexpr (rank == Rank::overlap) return over(joint, prior + joint_not * evidence);
+  if constexpr (rank == Rank::product) return over(joint * joint, prior);
+  return joint;
+}
+
+/// The `Choice`, in its place in a verdict. `a` is in units of the true P(evidence).
+template <Rank rank>
+HWY_INLINE V choose(Reading reading, const Table& b, const Table& a, V evidence) {
+  const V first = merit<rank>(b.both + b.first, b.second + b.neither, a.both + a.first,
+                              a.second + a.neither, evidence);
+  const V second = merit<rank>(b.both + b.second, b.first + b.neither, a.both + a.second,
+                               a.first + a.neither, evidence);
+  const V neither = merit<rank>(b.neither, b.both + b.first + b.second, a.neither,
+                                a.both + a.first + a.second, evidence);
+  return hn::IfThenElse(
+      beats(neither, hn::Max(first, second)), all(2 << Verdict::shift(reading)),
+      hn::IfThenElseZero(beats(second, first), all(1 << Verdict::shift(reading))));
+}
+
+HWY_INLINE V count_likely(const Table& a) {
+  return hn::IfThenElseZero(beats(a.both + a.first, a.second + a.neither), all(1)) +
+         hn::IfThenElseZero(beats(a.both + a.second, a.first + a.neither), all(1));
+}
+
+/// All three simplifications keep the true likelihood of each cell, and differ in its prior.
+template <Rank rank>
+HWY_INLINE V verdict(const Table& before, const Table& after, V evidence) {
+  const Table likelihood{over(after.both, before.both), over(after.first, before.first),
+                         over(after.second, before.second), over(after.neither, before.neither)};
+  const V either = before.both + before.first + before.second;
+  const V shrink = over(either, either + before.both);
+  const V h = (before.both + before.first) * shrink;
+  const V g = (before.both + before.second) * shrink;
+  const V not_h = g + before.neither;
+  const V not_g = h + before.neither;
+
+  const Table mex1{all(0), before.first, before.second, before.both + before.neither};
+  const Table mex2{all(0), h, g, before.neither};
+  const Table ind{h * g, h * not_g, not_h * g, not_h * not_g};
+  const Table ind_after = times(ind, likelihood);
+  return choose<rank>(Reading::mex1, mex1, times(mex1, likelihood), evidence) +
+         choose<rank>(Reading::mex2, mex2, times(mex2, likelihood), evidence) +
+         choose<rank>(Reading::ind, ind, ind_after, evidence) +
+         choose<rank>(Reading::truth, before, after, evidence) +
+         count_likely(after) * all(1 << Verdict::kLikelyShift) +
+         hn::IfThenElseZero(count_likely(ind_after) == all(2),
+                            all(1 << Verdict::kIndependentShift));
+}
+
+HWY_INLINE Table load(const std::array<PairModels::Lanes, 4>& cells, std::size_t lane) {
+  return {hn::Load(Tag(), &cells[0][lane]), hn::Load(Tag(), &cells[1][lane]),
+          hn::Load(Tag(), &cells[2][lane]), hn::Load(Tag(), &cells[3][lane])};
+}
+
+template <Rank rank>
+void judge_by(const PairModels& models, std::int32_t* codes) {
+  const hn::Rebind<std::int32_t, Tag> whole;
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
+    const V code = verdict<rank>(load(models.before, lane), load(models.after, lane),
+                                 hn::Load(Tag(), &models.evidence[lane]));
+    hn::StoreU(hn::DemoteTo(whole, code), whole, codes + lane);
+  }
+}
+
+void judge_lanes(const PairModels& models, Rank rank, std::int32_t* codes) {
+  switch (rank) {
+    case Rank::bayes_factor:
+      return judge_by<Rank::bayes_factor>(models, codes);
+    case Rank::likelihood:
+      return judge_by<Rank::likelihood>(models, codes);
+    case Rank::overlap:
+      return judge_by<Rank::overlap>(models, codes);
+    case Rank::product:
+      return judge_by<Rank::product>(models, codes);
+    default:
+      return judge_by<Rank::posterior>(models, codes);
+  }
+}
+
+}  // namespace
+}  // namespace abduce::explain::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace abduce::explain {
+
+HWY_EXPORT(judge_lanes);
+
+std::array<std::int32_t, PairModels::kSize> judge(const PairModels& models, Rank rank) {
+  std::array<std::int32_t, PairModels::kSize> codes;
+  HWY_DYNAMIC_DISPATCH(judge_lanes)(models, rank, codes.data());
+  return codes;
+}
+
+}  // namespace abduce::explain
+#endif
