@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "abduction/cost.hpp"
+#include "abduction/solver.hpp"
+
+namespace abduce::abduction {
+
+/// The minimal sets of true inputs that satisfy a circuit, the cheapest first, by core-guided
+/// MaxSAT (the OLL algorithm of Morgado, Dodaro and Marques-Silva 2014). It does not mind the
+/// circuit's width, and can go on after it has given up.
+class CoreSearch {
+ public:
+  /// The sorted circuit must outlive it. Each input counts as free, whatever choice it is part of.
+  CoreSearch(const Circuit& circuit, std::span<const Input> inputs);
+
+  /// Adds to `found()` until the quota is met, or no set is left. Throws `GaveUp`.
+  void run(const Quota& quota, Effort& effort);
+  /// One more minimal set, cheap or not, if any is left. Throws `GaveUp`.
+  std::optional<CostedSet> any_other(Effort& effort);
+
+  [[nodiscard]] const std::vector<CostedSet>& found() const { return found_; }
+  /// No set that is yet to be found costs less, in surprise and size together.
+  [[nodiscard]] std::int64_t bound() const { return bound_; }
+
+ private:
+  /// A totalizer, which counts the true literals below it.
+  struct Counter {
+    std::size_t left = 0;
+    std::size_t right = 0;
+    std::size_t leaves = 1;
+    /// Entry n is true if more than n are. They are made as they are needed.
+    std::vector<int> more_than;
+  };
+  /// What it costs if a literal is false.
+  struct Penalty {
+    std::int64_t weight = 0;
+    /// Where the literal says that a counter does not pass `limit`.
+    std::optional<std::size_t> counter;
+    std::size_t limit = 0;
+  };
+
+  std::size_t add_counter(std::span<const int> literals);
+  int more_than(std::size_t counter, std::size_t limit);
+  void penalise(std::size_t counter, std::size_t limit, std::int64_t weight);
+  void relax(std::span<const int> core);
+  bool lower_threshold();
+  CostedSet take(std::vector<InputId> model);
+
+  std::span<const Input> inputs_;
+  Solver solver_;
+  std::map<int, Penalty> penalties_;
+  std::vector<Counter> counters_;
+  /// Lighter penalties are left out until the heavier ones are settled.
+  std::int64_t threshold_ = 0;
+  std::int64_t bound_ = 0;
+  std::vector<CostedSet> found_;
+};
+
+}  // namespace abduce::abduction

@@ -1,0 +1,82 @@
+#include "abduction/courses.hpp"
+
+#include <algorithm>
+
+#include "theory/appraiser.hpp"
+#include "theory/length.hpp"
+
+namespace abduce::abduction {
+namespace {
+
+/// Far more than proofs of any readable size need; it keeps a verdict from outlasting the search.
+constexpr double kStepsForConsilience = 1e6;
+
+}  // namespace
+
+Standing standing(const logic::Program& program, const Request& request,
+                  const theory::Examples& examples, std::span<const logic::Term> facts,
+                  const Budget& budget) {
+  logic::Program layer = logic::Program::over(program);
+  std::vector<logic::ClauseId> clauses = request.theory;
+  for (const logic::Term fact : facts) clauses.push_back(layer.add(fact));
+  theory::AppraiserOptions options;
+  options.text = false;
+  options.measures.separability = false;
+  options.measures.exceptions = false;
+  const TheoryAppraisal appraisal = theory::appraise(layer, clauses, examples, options, budget);
+  return {appraisal.consistent == false, appraisal.mean_course, appraisal.exact};
+}
+
+std::optional<bool> consilient(const Encoding& encoding, std::span<const logic::ClauseId> theory,
+                               const Proofs& proofs, const Budget& budget) {
+  const logic::Derivation& graph = encoding.graph;
+  std::vector<logic::ClauseId> used;
+  std::ranges::copy_if(proofs.clauses, std::back_inserter(used),
+                       [&](logic::ClauseId id) { return std::ranges::binary_search(theory, id); });
+  std::vector<std::size_t> lengths;
+  for (const logic::ClauseId id : used) {
+    const logic::Clause& clause = encoding.program.clause(id);
+    lengths.push_back(theory::length_of(clause.head, clause.body));
+  }
+
+  const auto holds = [&](logic::AtomId atom) {
+    return proofs.model[atom] != logic::ModelFinder::kFalse;
+  };
+  theory::Draft draft;
+  // Lengths bear on exceptions alone.
+  for (std::size_t atom = 0; atom < graph.atoms.size(); ++atom) draft.add_atom(1);
+  for (logic::AtomId atom = 0; atom < graph.atoms.size(); ++atom) {
+    if (!holds(atom)) continue;
+    if (proofs.model[atom] == logic::ModelFinder::kAssumed) {
+      draft.add_instance(atom, static_cast<theory::ClauseIndex>(lengths.size()), {});
+      lengths.push_back(theory::length_of(graph.atoms[atom].term));
+    }
+    for (const logic::InstanceId id : graph.instances_of(atom)) {
+      const logic::Derivation::Instance& instance = graph.instances[id];
+      if (std::ranges::any_of(graph.negative(instance), holds)) continue;
+      const auto place = std::ranges::lower_bound(used, instance.clause);
+      if (place != used.end() && *place == instance.clause) {
+        const auto index = static_cast<theory::ClauseIndex>(place - used.begin());
+        draft.add_instance(atom, index, graph.positive(instance));
+      } else if (!std::ranges::binary_search(theory, instance.clause)) {
+        draft.add_instance(atom, theory::kBackground, graph.positive(instance));
+      }
+    }
+  }
+  draft.clause_count = lengths.size();
+  std::vector<theory::Node> roots;
+  for (const auto [atom, positive] : encoding.observed) {
+    if (positive) roots.push_back(atom);
+  }
+  if (roots.empty()) return {};
+
+  const theory::AssessOptions options{
+      .courses = false, .exceptions = false, .steps = kStepsForConsilience};
+  const TheoryAppraisal appraisal =
+      theory::assess(theory::Derivations(draft, roots), roots, lengths, options, budget);
+  const std::optional<bool> separable =
+      appraisal.separation[static_cast<std::size_t>(SeparationMode::non_subset)].separable;
+  return separable ? std::optional(!*separable) : std::nullopt;
+}
+
+}  // namespace abduce::abduction

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "abduction/search.hpp"
+#include "logic/derivation.hpp"
+#include "logic/ground.hpp"
+
+namespace abduce::abduction {
+
+/// What an input of the circuit stands for.
+struct Meaning {
+  /// Of an abducible.
+  logic::AtomId atom = logic::kNoAtom;
+  /// Of a choice: which of its heads, or their number for none.
+  logic::ChoiceId choice = logic::kNoChoice;
+  std::uint32_t alternative = 0;
+  /// The atom or the head; for none, the first head.
+  logic::Term term;
+};
+
+struct Observed {
+  logic::AtomId atom = 0;
+  bool positive = true;
+};
+
+/// A program grounded for some observations, both as a graph and as a circuit.
+struct Encoding {
+  Encoding(const logic::Program& source, std::span<const logic::Signed> observations,
+           const Budget& budget);
+
+  /// The circuit with each input that has a value here held to it.
+  [[nodiscard]] Circuit with_fixed(std::span<const std::optional<bool>> values) const;
+  /// How an input is written: one claim, or one for each head of a choice that takes none.
+  [[nodiscard]] std::vector<std::string> claims(InputId input) const;
+
+  const logic::Program& program;
+  /// With neither abducibles nor probabilities, so that whatever a proof reaches may be assumed.
+  bool undeclared;
+  logic::Derivation graph;
+  std::vector<Observed> observed;
+  /// By choice and head.
+  std::vector<std::vector<std::string>> labels;
+
+  /// Its circuit is sorted, and requires each observation and, last, that no constraint is broken.
+  Problem problem;
+  /// By input.
+  std::vector<Meaning> meanings;
+  /// By atom; `kFalse` for one that nothing required depends on.
+  std::vector<Wire> wires;
+  /// Whether nothing that can be assumed lies under a negation, and nothing is random.
+  bool horn = false;
+};
+
+}  // namespace abduce::abduction

@@ -1,0 +1,183 @@
+#include "abduction/proofs.hpp"
+
+#include <algorithm>
+
+#include "logic/writer.hpp"
+
+namespace abduce::abduction {
+
+using logic::AtomId;
+using logic::InstanceId;
+using logic::ModelFinder;
+
+/// Writes out the trees of one model. Under an atom that the assumptions made false it gives why:
+/// for each way in which the atom would have held, the goal that now fails.
+class ProofFinder::Walk {
+ public:
+  Walk(ProofFinder& owner, std::span<const InputId> set, Proofs& proofs)
+      : owner_(owner),
+        encoding_(owner.encoding_),
+        graph_(encoding_.graph),
+        proofs_(proofs),
+        shown_(graph_.atoms.size()),
+        chosen_(graph_.choices.size()) {
+    for (const InputId member : set) {
+      const Meaning& meaning = encoding_.meanings[member];
+      if (meaning.choice != logic::kNoChoice) chosen_[meaning.choice] = true;
+    }
+  }
+
+  void from(AtomId observation) {
+    pending_.emplace_back(observation, 0);
+    while (!pending_.empty()) {
+      const auto [atom, depth] = pending_.back();
+      pending_.pop_back();
+      const auto first_child = std::ssize(pending_);
+      if (holds(proofs_.model, atom)) {
+        show_true(atom, depth);
+      } else {
+        show_false(atom, depth);
+      }
+      shown_[atom] = true;
+      std::reverse(pending_.begin() + first_child, pending_.end());
+    }
+  }
+
+ private:
+  static bool holds(const std::vector<InstanceId>& model, AtomId atom) {
+    return model[atom] != ModelFinder::kFalse;
+  }
+
+  void show_true(AtomId atom, std::size_t depth) {
+    using Kind = ProofStep::Kind;
+    if (proofs_.model[atom] == ModelFinder::kAssumed) {
+      proofs_.steps.push_back({depth, owner_.text(atom), Kind::assumption});
+      return;
+    }
+    const logic::Derivation::Instance& instance = graph_.instances[proofs_.model[atom]];
+    ProofStep step{depth, owner_.text(atom), Kind::fact};
+    if (instance.clause != logic::kNoClause && !encoding_.program.clause(instance.clause).library) {
+      step.line = encoding_.program.clause(instance.clause).line;
+      proofs_.clauses.push_back(instance.clause);
+    }
+    const bool assumed = instance.choice != logic::kNoChoice && chosen_[instance.choice];
+    if (graph_.body(instance).empty()) {
+      if (assumed) step.kind = Kind::assumption;
+      proofs_.steps.push_back(std::move(step));
+      return;
+    }
+    step.kind = shown_[atom] ? Kind::repeated : Kind::rule;
+    proofs_.steps.push_back(step);
+    if (shown_[atom]) return;
+    if (assumed) {
+      const std::string& label = encoding_.labels[instance.choice][instance.alternative];
+      if (label == step.atom) proofs_.steps.back().kind = Kind::assumption;
+      if (label != step.atom)
+        proofs_.steps.push_back({depth + 1, label, Kind::assumption, step.line});
+    }
+    for (const AtomId goal : graph_.body(instance)) pending_.emplace_back(goal, depth + 1);
+  }
+
+  void show_false(AtomId atom, std::size_t depth) {
+    proofs_.steps.push_back({depth, owner_.text(atom), ProofStep::Kind::negation});
+    if (shown_[atom] || !holds(owner_.usual_, atom)) return;
+    const auto usual = [&](AtomId goal) { return holds(owner_.usual_, goal); };
+    const auto changed = [&](AtomId goal) { return holds(proofs_.model, goal) != usual(goal); };
+    const auto first_child = std::ssize(pending_);
+    for (const InstanceId id : graph_.instances_of(atom)) {
+      const logic::Derivation::Instance& instance = graph_.instances[id];
+      if (!std::ranges::all_of(graph_.positive(instance), usual)) continue;
+      if (std::ranges::any_of(graph_.negative(instance), usual)) continue;
+      const std::span<const AtomId> body = graph_.body(instance);
+      const auto culprit = std::ranges::find_if(body, changed);
+      if (culprit == body.end()) continue;
+      const std::pair child(*culprit, depth + 1);
+      if (std::ssize(pending_) == first_child || pending_.back() != child)
+        pending_.push_back(child);
+    }
+  }
+
+  ProofFinder& owner_;
+  const Encoding& encoding_;
+  const logic::Derivation& graph_;
+  Proofs& proofs_;
+  std::vector<bool> shown_;
+  /// The choices that the explanation settles.
+  std::vector<bool> chosen_;
+  /// Atoms with their depths, the next last.
+  std::vector<std::pair<AtomId, std::size_t>> pending_;
+};
+
+ProofFinder::ProofFinder(const Encoding& encoding)
+    : encoding_(encoding),
+      finder_(encoding.graph),
+      evaluation_(encoding.problem.circuit),
+      usual_(model_of(std::vector<Lanes>(encoding.meanings.size()))),
+      texts_(encoding.graph.atoms.size()) {}
+
+Proofs ProofFinder::prove(std::span<const InputId> set, const Budget& budget) {
+  Proofs proofs{.model = model_of(world_of(set, budget))};
+  Walk walk(*this, set, proofs);
+  for (const Observed& observed : encoding_.observed) walk.from(observed.atom);
+  std::ranges::sort(proofs.clauses);
+  proofs.clauses.erase(std::ranges::unique(proofs.clauses).begin(), proofs.clauses.end());
+  return proofs;
+}
+
+/// The set, with as few further choices made as the observations and constraints need.
+std::vector<Lanes> ProofFinder::world_of(std::span<const InputId> set, const Budget& budget) {
+  const std::vector<Input>& inputs = encoding_.problem.inputs;
+  std::vector<Lanes> world(inputs.size());
+  for (const InputId member : set) world[member] = 1;
+  if (encoding_.problem.goal == Goal::models) return world;
+  evaluation_.run(world);
+  if ((evaluation_.satisfied() & 1) != 0) return world;
+
+  Problem completion;
+  std::vector<std::optional<bool>> fixed(inputs.size());
+  for (InputId input = 0; input < inputs.size(); ++input) {
+    completion.inputs.push_back({input});
+    if (!inputs[input].random()) fixed[input] = false;
+  }
+  for (const InputId member : set) {
+    std::fill(fixed.begin() + inputs[member].first, fixed.begin() + member, false);
+    fixed[member] = true;
+  }
+  completion.circuit = encoding_.with_fixed(fixed);
+  for (const CostedSet& more : search(completion, {.k = 1}, budget).sets) {
+    for (const InputId member : more.members) world[member] = 1;
+  }
+  return world;
+}
+
+ProofFinder::Alternatives ProofFinder::alternatives(std::span<const Lanes> world) const {
+  Alternatives taken(encoding_.graph.choices.size());
+  for (auto id = static_cast<InputId>(world.size()); id-- > 0;) {
+    const Input& input = encoding_.problem.inputs[id];
+    if (input.random() && (world[id] != 0 || id + 1 == input.first + input.values)) {
+      taken[encoding_.meanings[id].choice] = encoding_.meanings[id].alternative;
+    }
+  }
+  return taken;
+}
+
+std::vector<InstanceId> ProofFinder::model_of(std::span<const Lanes> world) const {
+  std::vector<AtomId> assumed;
+  for (InputId input = 0; input < world.size(); ++input) {
+    const AtomId atom = encoding_.meanings[input].atom;
+    if (world[input] != 0 && atom != logic::kNoAtom) assumed.push_back(atom);
+  }
+  const Alternatives taken = alternatives(world);
+  const auto enabled = [&](InstanceId id) {
+    const logic::Derivation::Instance& instance = encoding_.graph.instances[id];
+    return instance.choice == logic::kNoChoice || taken[instance.choice] == instance.alternative;
+  };
+  return finder_.least_model(enabled, assumed);
+}
+
+const std::string& ProofFinder::text(AtomId atom) {
+  if (texts_[atom].empty()) texts_[atom] = logic::to_text(encoding_.graph.atoms[atom].term);
+  return texts_[atom];
+}
+
+}  // namespace abduce::abduction

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "abduce/answer.hpp"
+#include "abduction/encoding.hpp"
+#include "abduction/evaluation.hpp"
+#include "logic/graph.hpp"
+
+namespace abduce::abduction {
+
+/// How the observations follow from one explanation.
+struct Proofs {
+  /// A tree for each observation. An atom is proved once, and after that marked as repeated.
+  std::vector<ProofStep> steps;
+  /// For each atom, as `ModelFinder::least_model` gives it.
+  std::vector<logic::InstanceId> model;
+  /// Those that the trees use; ascending.
+  std::vector<logic::ClauseId> clauses;
+};
+
+class ProofFinder {
+ public:
+  explicit ProofFinder(const Encoding& encoding);
+
+  /// Where the set leaves choices open, the proofs are those of one world in which it explains.
+  Proofs prove(std::span<const InputId> set, const Budget& budget);
+
+ private:
+  class Walk;
+  /// By choice, the alternative taken.
+  using Alternatives = std::vector<std::uint32_t>;
+
+  std::vector<Lanes> world_of(std::span<const InputId> set, const Budget& budget);
+  [[nodiscard]] Alternatives alternatives(std::span<const Lanes> world) const;
+  [[nodiscard]] std::vector<logic::InstanceId> model_of(std::span<const Lanes> world) const;
+  const std::string& text(logic::AtomId atom);
+
+  const Encoding& encoding_;
+  logic::ModelFinder finder_;
+  Evaluation evaluation_;
+  /// The model with nothing assumed.
+  std::vector<logic::InstanceId> usual_;
+  std::vector<std::string> texts_;
+};
+
+}  // namespace abduce::abduction

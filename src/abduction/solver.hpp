@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "abduction/circuit.hpp"
+#include "abduction/effort.hpp"
+#include "abduction/evaluation.hpp"
+
+namespace CaDiCaL {
+class Solver;
+}
+
+namespace abduce::abduction {
+
+/// A SAT solver that holds a sorted circuit and its requirements, and whose models give each cycle
+/// its least fixpoint. Literals are signed numbers, as in DIMACS.
+class Solver {
+ public:
+  Solver(const Circuit& circuit, std::size_t inputs);
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  ~Solver();
+
+  /// 0 for an input that the circuit does not read.
+  [[nodiscard]] int literal_of(InputId input) const { return input_literals_[input]; }
+  int new_variable() { return ++variables_; }
+  void add_clause(std::span<const int> literals);
+
+  /// The true inputs of a model in which the assumptions hold, if there is one. Throws `GaveUp`.
+  std::optional<std::vector<InputId>> solve(std::span<const int> assumptions, Effort& effort);
+  /// After a call that found no model: those of its assumptions that cannot all hold.
+  [[nodiscard]] std::vector<int> core(std::span<const int> assumptions) const;
+
+ private:
+  void define(GateId gate);
+  bool forbid_unfounded(std::span<const InputId> model);
+
+  const Circuit& circuit_;
+  Evaluation evaluation_;
+  bool cyclic_;
+  std::unique_ptr<CaDiCaL::Solver> solver_;
+  std::vector<int> input_literals_;
+  int variables_;
+};
+
+}  // namespace abduce::abduction
