@@ -88,9 +88,9 @@ struct Derivation {
   std::vector<Functor> unknown;
 };
 
-/// The most tabled calls, answers or clause instances in one grounding, unless the environment
-/// variable ABDUCE_MAX_GROUND says more.
-constexpr std::size_t kMaxGround = 20'000'000;
+/// The most tabled calls and answers in one grounding, on top of 32 for each clause and goal. The
+/// environment variable ABDUCE_MAX_GROUND replaces it.
+constexpr std::size_t kMaxGround = 4'000'000;
 
 struct DeriveOptions {
   /// Predicates whose atoms and instances are all kept, even where they are certain. Any other
@@ -100,8 +100,8 @@ struct DeriveOptions {
   /// Keeps, as leaves, the atoms of the program's other predicates that recorded clauses call.
   /// Built-ins and negated goals that plain Prolog decides are never kept.
   bool leaves = false;
-  /// Predicates, known or not, of which every ground atom that a call reaches may be assumed.
-  /// Unbound arguments range over the constants. They are recorded too. Null is none.
+  /// Predicates, known or not, of which every ground call may be assumed; a call with unbound
+  /// arguments gets only what the clauses give. They are recorded too. Null is none.
   std::function<bool(Functor)> assumable;
   /// Ground atoms that are cut off from their clauses and made assumable (Pearl's do).
   std::vector<Term> intervened;

@@ -45,6 +45,8 @@ struct Clause {
   Kind kind = Kind::ordinary;
   /// Whether it belongs to the built-in library.
   bool library = false;
+  /// Whether its body has a cut; `add` works it out.
+  bool cuts = false;
 };
 
 class ClauseIndex;
@@ -61,6 +63,10 @@ struct Predicate {
   std::vector<ClauseId> clauses;
   /// The same predicate in the layer below, whose clauses come first.
   const Predicate* below = nullptr;
+  /// The library's predicate of the same name, which the library itself goes on calling.
+  const Predicate* hidden = nullptr;
+  /// If it has clauses with a negated head, the predicate that holds them.
+  Functor inhibitor;
   /// Set if it is written in C++.
   const Builtin* builtin = nullptr;
   /// Built in, in C++ or in Prolog. A program's own definition hides a library's.

@@ -61,6 +61,7 @@ class Functor {
   friend bool operator==(Functor, Functor) = default;
 
  private:
+  friend class Terms;
   const Data* data_ = nullptr;
 };
 
@@ -78,8 +79,8 @@ class Term {
   struct Node {
     Functor functor;  ///< of a string, its text; null for a number
     std::uint32_t hash;
-    std::uint32_t variables : 29;
-    Kind kind : 3;
+    std::uint32_t variables : 24;
+    Kind kind;
   };
 
   Term() = default;

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "logic/term.hpp"
+
+namespace abduce::logic {
+
+/// Deeper than any term that fits a file. Only a cyclic term, as made by `X = f(X)`, gets there.
+constexpr std::size_t kCyclicDepth = std::size_t{1} << 24;
+[[noreturn]] void throw_cyclic_term();
+
+/// Stores a copy of a term with its variables replaced. It keeps its stacks between calls.
+class Rebuilder {
+ public:
+  template <class Replace>
+  Term operator()(Terms& terms, Term term, Replace replace) {
+    open_.clear();
+    done_.clear();
+    for (term = term.resolved();;) {
+      if (term.is_ground()) {
+        done_.push_back(term);
+      } else if (term.is_variable()) {
+        done_.push_back(replace(term));
+      } else {
+        if (open_.size() == kCyclicDepth) throw_cyclic_term();
+        open_.push_back({term, done_.size()});
+      }
+      while (!open_.empty() &&
+             done_.size() - open_.back().first == open_.back().term.functor().arity()) {
+        const Open open = open_.back();
+        open_.pop_back();
+        done_[open.first] = terms.make(open.term.functor(), std::span(done_).subspan(open.first));
+        done_.resize(open.first + 1);
+      }
+      if (open_.empty()) return done_[0];
+      term = open_.back().term.arg(done_.size() - open_.back().first);
+    }
+  }
+
+ private:
+  struct Open {
+    Term term;
+    std::size_t first;
+  };
+  std::vector<Open> open_;
+  std::vector<Term> done_;
+};
+
+}  // namespace abduce::logic
