@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abduce/learn.hpp"
+#include "base/budget.hpp"
+#include "learn/bias.hpp"
+#include "logic/program.hpp"
+#include "theory/examples.hpp"
+
+namespace abduce::learn {
+
+struct Induction {
+  /// The criterion that the rules meet; unset if none were found that meet the one asked for.
+  std::optional<LearningMode> kind;
+  std::string reason;
+  /// With `head`, `body` and `variables` set.
+  std::vector<logic::Clause> rules;
+  /// The examples that the rules get wrong, as the prover finds.
+  theory::Examples wrong;
+  /// Unset with no rules.
+  std::optional<TheoryAppraisal> appraisal;
+  /// Where examples are left wrong, the limits that the search met.
+  std::vector<std::string> limits_met;
+  /// False if the budget cut the search short.
+  bool finished = true;
+};
+
+/// Learns rules for the heads of `bias`. To keep clauses, put them in a layer of `background`
+/// (`Program::over`): the positives that they prove need no rule, and they serve as base cases.
+/// The work is bounded by `settings.effort` (1 is at most a few seconds), and the result does not
+/// depend on the number of threads.
+Induction induce(const logic::Program& background, const theory::Examples& examples,
+                 const Bias& bias, const LearningSettings& settings, const Budget& budget);
+
+}  // namespace abduce::learn
