@@ -5,8 +5,10 @@
 
 namespace abduce {
 
+class Model;
 struct Answer;
 struct Info;
+struct Question;
 
 enum class OutputFormat { text, json, html, csv };
 
@@ -27,8 +29,8 @@ struct RenderOptions {
 std::string render(const Answer& answer, const RenderOptions& options = {});
 std::string render(const Info& info, const RenderOptions& options = {});
 
-/// For Graphviz: the part of `model` that bears on `answer`, with the posteriors.
-std::string render_dot(const Info& model, const Answer& answer);
+/// For Graphviz: the part of `model` that bears on the answer to `question`, with its posteriors.
+std::string render_dot(const Model& model, const Question& question, const Answer& answer);
 /// For Graphviz: the whole model.
 std::string render_dot(const Info& model);
 

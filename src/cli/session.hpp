@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -60,6 +61,11 @@ class Session {
   bool progress_shown_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// Fails now, and not after the work, if a report cannot be written to `file`, or would replace a
+/// file of another kind: one whose name has none of `extensions`, and that `start` does not begin.
+void check_report_file(const std::string& file, std::initializer_list<std::string_view> extensions,
+                       std::string_view start);
 
 /// Thrown when the reader of standard output has gone, to end the command quietly.
 struct ClosedPipe {};

@@ -1,5 +1,7 @@
 #include "report/document.hpp"
 
+#include <algorithm>
+
 #include "abduce/error.hpp"
 #include "report/html.hpp"
 #include "report/terminal.hpp"
@@ -24,6 +26,27 @@ std::string Text::plain() const {
 Text operator+(Text first, const Text& second) {
   first += second;
   return first;
+}
+
+bool appears(Show show, const RenderOptions& options) {
+  if (options.format == OutputFormat::html) return show != Show::terminal_only;
+  return show == Show::detail ? options.show_all : show != Show::page_only;
+}
+
+const Cell& Row::at(std::size_t column) const {
+  static const Cell blank;
+  return column < cells.size() ? cells[column] : blank;
+}
+
+std::vector<std::size_t> Table::shown(const RenderOptions& options) const {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto filled = [i](const Row& row) { return row.at(i).bar || !row.at(i).text.empty(); };
+    if (appears(columns[i].show, options) && std::ranges::any_of(rows, filled)) {
+      positions.push_back(i);
+    }
+  }
+  return positions;
 }
 
 Document::Document(std::string page_title, std::string page_subtitle)

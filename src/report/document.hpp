@@ -47,6 +47,7 @@ inline Text code(std::string text) { return {std::move(text), Tone::code}; }
 
 /// Where a block or a column appears. A terminal shows `detail` only under `show_all`.
 enum class Show { always, detail, page_only, terminal_only };
+bool appears(Show show, const RenderOptions& options);
 
 struct Heading {
   Text text;
@@ -56,6 +57,7 @@ struct Heading {
   int level = 1;
 };
 
+/// One that is wholly `muted` is set as a footnote to the block before it.
 struct Paragraph {
   Text text;
 };
@@ -82,7 +84,7 @@ struct Facts {
 };
 
 struct Column {
-  /// `left` cells wrap where room is short, the last such column first; `right` is for numbers.
+  /// `left` cells wrap where room is short, the widest column first; `right` is for numbers.
   enum class Kind { left, right, bar };
   std::string title;
   Kind kind = Kind::left;
@@ -116,6 +118,9 @@ struct Cell {
 };
 
 struct Row {
+  /// A blank cell, past the last.
+  [[nodiscard]] const Cell& at(std::size_t column) const;
+
   std::vector<Cell> cells;
   /// On the page: how deeply to tint the row, in [0, 1].
   std::optional<double> shade;
@@ -126,6 +131,8 @@ struct Row {
 /// Without titles, it has no header. Columns whose cells are all empty are left out.
 struct Table {
   void add(std::vector<Cell> cells) { rows.push_back({std::move(cells)}); }
+  /// The positions of the columns that appear under `options`.
+  [[nodiscard]] std::vector<std::size_t> shown(const RenderOptions& options) const;
 
   std::vector<Column> columns;
   std::vector<Row> rows;

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "abduce/cli.hpp"
+#include "abduce/error.hpp"
+#include "abduce/version.hpp"
+#include "base/text.hpp"
+#include "cli/completion.hpp"
+#include "cli/help.hpp"
+#include "cli/parse.hpp"
+#include "cli/signals.hpp"
+
+namespace abduce {
+namespace cli {
+namespace {
+
+enum ExitStatus { kAnswered = 0, kBadInput = 1, kWrongCall = 2, kLimitReached = 3 };
+
+std::vector<Command> all_commands(Session& session) {
+  std::vector<Command> commands;
+  for (const auto make :
+       {explain_command, query_command, compete_command, next_command, info_command,
+        appraise_command, learn_command, revise_command, study_command}) {
+    session.add_options(commands.emplace_back(make()));
+  }
+  commands.push_back(completion_command());
+  return commands;
+}
+
+const Command& find_command(std::span<const Command> commands, const std::string& name) {
+  const auto found = std::ranges::find(commands, name, &Command::name);
+  if (found != commands.end()) return *found;
+  std::vector<std::string> names;
+  for (const Command& command : commands) names.push_back(command.name);
+  const std::string hint = did_you_mean(name, names);
+  throw UsageError(fmt::format("'{}' is not a command{}", name,
+                               hint.empty() ? "; start with " + listed(names, "or") : hint));
+}
+
+/// Sets `caller` to the command's name, for messages, once that is known.
+int dispatch(Session& session, std::span<const std::string> words, std::string& caller) {
+  const std::vector<Command> commands = all_commands(session);
+  const RenderOptions plain = session.render_options();
+  if (words.empty()) {
+    session.note(trim(overview(commands, {.width = plain.width})));
+    return kWrongCall;
+  }
+  const std::string& first = words.front();
+  const std::span<const std::string> rest = words.subspan(1);
+  if (first == "--version" || first == "-V") {
+    session.print(fmt::format("abduce {}\n", kVersion));
+  } else if (first == "--help" || first == "-h" || first == "help") {
+    session.print(rest.empty() ? overview(commands, plain)
+                               : help(find_command(commands, rest.front()), plain));
+  } else if (first == "__complete") {
+    for (const std::string& name : complete(commands, rest)) session.print(name + '\n');
+  } else {
+    const Command& command = find_command(commands, first);
+    caller += ' ' + command.name;
+    if (parse(command, rest)) return command.run(session);
+    session.print(help(command, plain));
+  }
+  return kAnswered;
+}
+
+int run(std::span<const std::string> words) {
+  const SignalGuard signals;
+  Session session;
+  std::string caller = "abduce";
+  const auto fail = [&](const Error& error, ExitStatus status) {
+    session.note((error.place().file.empty() ? "abduce: " : "") + std::string(error.what()));
+    return status;
+  };
+  try {
+    return dispatch(session, words, caller);
+  } catch (const ClosedPipe&) {
+    return kAnswered;
+  } catch (const UsageError& error) {
+    fail(error, kWrongCall);
+    session.note(fmt::format("See '{} --help'.", caller));
+    return kWrongCall;
+  } catch (const LimitError& error) {
+    return fail(error, kLimitReached);
+  } catch (const Error& error) {
+    return fail(error, kBadInput);
+  } catch (const std::bad_alloc&) {
+    return fail(Error("out of memory; a lower --memory-limit trades time for it"), kLimitReached);
+  } catch (const std::exception& error) {
+    return fail(Error(fmt::format("internal error: {}", error.what())), kBadInput);
+  }
+}
+
+}  // namespace
+}  // namespace cli
+
+int run_command_line(int argc, const char* const* argv) {
+  return cli::run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+}
+
+}  // namespace abduce

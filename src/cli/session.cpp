@@ -1,0 +1,204 @@
+#include "cli/session.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "abduce/error.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/signals.hpp"
+#include "report/terminal_text.hpp"
+
+namespace abduce::cli {
+namespace {
+
+constexpr std::size_t kWidestText = 120;
+constexpr unsigned kMostThreads = 1024;
+/// Quicker work shows no progress.
+constexpr std::chrono::milliseconds kProgressDelay{400};
+constexpr std::size_t kProgressBarWidth = 16;
+constexpr std::string_view kClearLine = "\r\x1b[K";
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is_terminal(int stream) { return isatty(stream) != 0 && environment("TERM") != "dumb"; }
+
+std::size_t terminal_width(int stream) {
+  if (winsize size{}; ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) return size.ws_col;
+  const double columns = parse_number(environment("COLUMNS")).value_or(0);
+  return columns >= 1 && columns < 1e4 ? static_cast<std::size_t>(columns) : RenderOptions{}.width;
+}
+
+/// Returns 0, or the system's error number.
+int write_all(int stream, std::string_view text) {
+  while (!text.empty()) {
+    if (const ssize_t written = ::write(stream, text.data(), text.size()); written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd wanted{stream, POLLOUT, 0};
+      poll(&wanted, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+/// "512M", "1.5 GB" or "2GiB", in powers of 1024; a bare number is bytes.
+std::size_t to_bytes(const std::string& text) {
+  std::string digits = fold_case(trim(text));
+  if (digits.ends_with('b')) digits.resize(digits.size() - (digits.ends_with("ib") ? 2 : 1));
+  const std::size_t unit =
+      digits.empty() ? digits.npos : std::string_view("kmgt").find(digits.back());
+  if (unit != digits.npos) digits.pop_back();
+  const double bytes = std::ldexp(parse_number(trim(digits)).value_or(0),
+                                  unit == digits.npos ? 0 : 10 * static_cast<int>(unit + 1));
+  if (!(bytes >= 1)) throw UsageError(fmt::format("'{}' is not a size such as 512M or 4G", text));
+  return static_cast<std::size_t>(std::min(bytes, 0x1p62));
+}
+
+}  // namespace
+
+void check_report_file(const std::string& file, std::initializer_list<std::string_view> extensions,
+                       std::string_view start) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (file == "-" || fs::is_other(file, ignored)) return;
+  const std::string extension = fold_case(fs::path(file).extension().string());
+  std::string head(start.size(), '\0');
+  const bool has_text = std::ifstream(file).read(head.data(), head.size()).gcount() > 0;
+  if (has_text && head != start && std::ranges::count(extensions, extension) == 0) {
+    throw UsageError(fmt::format("{} exists and is not a report; name a new file, such as report{}",
+                                 file, *extensions.begin()));
+  }
+  const OutputFile trial(file);
+}
+
+Session::Session() = default;
+
+Session::~Session() { clear_progress(); }
+
+void Session::add_options(Command& command) {
+  const auto add = [&](const char* names, const char* placeholder, const char* help,
+                       std::function<void(const std::string&)> set) {
+    command.options.push_back({names, placeholder, help, std::move(set)});
+  };
+  const auto format = [&](const char* names, bool& chosen, const char* help) {
+    add(names, "", help, [this, &chosen](const std::string&) {
+      chosen = true;
+      if (json_ && csv_) throw UsageError("choose only one of --json and --csv");
+    });
+  };
+  command.flag("-a,--all", all_, "Show everything, and say what each measure means");
+  format("--json", json_, "Print JSON");
+  if (command.has_csv) format("--csv", csv_, "Print the main table as CSV");
+  add("--html", "FILE", "Also write a report that opens in any browser; - prints it",
+      [this](const std::string& file) {
+        check_report_file(file, {".html", ".htm"}, "<!doctype html>");
+        html_file_ = file;
+      });
+  command.choice<Colour>(
+      "--colour,--color", colour_,
+      {{"auto", Colour::automatic}, {"always", Colour::always}, {"never", Colour::never}},
+      "When to use colour");
+  add("--threads", "N", "Threads to use; every core by default", [this](const std::string& text) {
+    limits_.threads = static_cast<unsigned>(to_count(text, kMostThreads));
+  });
+  add("--time-limit", "SECONDS", "Stop then, with the best answer so far; 0 is no limit",
+      [this](const std::string& text) {
+        limits_.time_limit = to_real(text);
+        if (*limits_.time_limit < 0) throw UsageError("it must be 0 (no limit) or more");
+      });
+  add("--memory-limit", "SIZE", "Such as 512M or 4G; half of the free memory by default",
+      [this](const std::string& text) { limits_.memory_limit = to_bytes(text); });
+}
+
+Limits Session::limits() {
+  Limits limits = limits_;
+  limits.cancelled = interrupted;
+  if (is_terminal(STDERR_FILENO)) {
+    limits.progress = [this](double share, std::string_view text) { show_progress(share, text); };
+  }
+  return limits;
+}
+
+RenderOptions Session::render_options() const {
+  const bool wanted = is_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  return {.format = json_  ? OutputFormat::json
+                    : csv_ ? OutputFormat::csv
+                           : OutputFormat::text,
+          .width = std::min(terminal_width(STDOUT_FILENO), kWidestText),
+          .colour = colour_ == Colour::automatic ? wanted : colour_ == Colour::always,
+          .show_all = all_};
+}
+
+void Session::show_with(const std::function<std::string(const RenderOptions&)>& render) {
+  write_page(render);
+  if (html_file_ != "-") print(render(render_options()));
+}
+
+void Session::write_page(const std::function<std::string(const RenderOptions&)>& render) {
+  if (html_file_.empty()) return;
+  write(html_file_, render({.format = OutputFormat::html, .show_all = all_}));
+}
+
+void Session::print(std::string_view text) {
+  clear_progress();
+  const int fault = write_all(STDOUT_FILENO, text);
+  if (fault == EPIPE) throw ClosedPipe{};
+  if (fault != 0)
+    throw InputError(fmt::format("cannot write the output: {}", std::strerror(fault)));
+}
+
+void Session::note(std::string_view line) {
+  clear_progress();
+  write_all(STDERR_FILENO, report::printable(line) + '\n');
+}
+
+void Session::write(const std::string& file, std::string_view text) {
+  if (file == "-") {
+    print(text);
+  } else {
+    write_file(file, text);
+  }
+}
+
+void Session::show_progress(double share, std::string_view status) {
+  const auto elapsed = std::chrono::steady_clock::now() - start_;
+  if (elapsed < kProgressDelay) return;
+  std::string line = fmt::format("{:.0f} s ", std::chrono::duration<double>(elapsed).count());
+  if (share >= 0) {
+    line += "▕";
+    report::append_bar(line, share, kProgressBarWidth, false);
+    line += fmt::format("▏{:3.0f}% ", 100 * std::min(share, 1.0));
+  }
+  line += ' ' + report::printable(status.substr(0, 4 * kWidestText));
+  std::ranges::replace(line, '\n', ' ');
+  // A line that wrapped could not be erased.
+  for (const std::size_t width = terminal_width(STDERR_FILENO);
+       report::display_width(line) >= width;) {
+    while (line.size() > 1 && continues_character(line.back())) line.pop_back();
+    line.pop_back();
+  }
+  write_all(STDERR_FILENO, std::string(kClearLine) + line);
+  progress_shown_ = true;
+}
+
+void Session::clear_progress() {
+  if (std::exchange(progress_shown_, false)) write_all(STDERR_FILENO, kClearLine);
+}
+
+}  // namespace abduce::cli

@@ -1,0 +1,297 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "report/answer/sections.hpp"
+#include "report/names.hpp"
+#include "report/numbers.hpp"
+
+namespace abduce::report {
+namespace {
+
+/// Longer explanations are told by how they differ from the best, where that is shorter.
+constexpr std::size_t kFewClaims = 4;
+
+const char* meaning_of(Method method) {
+  switch (method) {
+    case Method::mpe:
+      return "the most probable states of all unobserved variables at once. Whatever an "
+             "explanation does not name is normal.";
+    case Method::mre:
+      return "the statements about some of the hypotheses that the evidence supports most, by "
+             "Bayes factor. An explanation leaves open whatever it does not name.";
+    case Method::minimal:
+      return "sets of assumptions that account for the evidence, with none to spare.";
+    case Method::tree:
+      return "the paths of a tree that asks, at each step, about the hypothesis that tells most "
+             "about the others.";
+    case Method::causal_tree:
+      return "the paths of a tree that sets, at each step, the hypothesis with the most causal "
+             "effect on the evidence. The score is the log2 of how many times more probable that "
+             "would make the evidence.";
+    case Method::frugal:
+      return "the states of the hypotheses that come out best most often, as the less relevant "
+             "variables vary.";
+    case Method::independent:
+      return "the most probable accounts of the evidence that leave out each cause that would "
+             "make no difference to it.";
+    default:
+      return "the most probable states of all the hypotheses at once. Whatever an explanation "
+             "does not name is normal, so only one of them can be true.";
+  }
+}
+
+/// Whether an explanation gives a state to every variable, and names those that are not normal.
+bool is_complete(Method method) {
+  return method == Method::map || method == Method::mpe || method == Method::frugal;
+}
+
+/// "as 1, but with a, and without b", or nothing if that would be no shorter.
+std::string contrast(const Explanation& other, const Explanation& best, std::size_t most) {
+  if (other.claims.size() <= kFewClaims) return "";
+  const auto only_in = [](const Explanation& first, const Explanation& second) {
+    const std::set<std::string_view> known(second.claims.begin(), second.claims.end());
+    std::vector<std::string> claims = first.claims;
+    std::erase_if(claims, [&](const std::string& claim) { return known.contains(claim); });
+    return claims;
+  };
+  const std::vector<std::string> gained = only_in(other, best);
+  std::vector<std::string> lost = only_in(best, other);
+  if (!other.assignment.empty()) {  // A new state goes without saying that the old one is lost.
+    std::set<std::string_view> changed;
+    const auto variable = [](std::string_view claim) { return claim.substr(0, claim.find('=')); };
+    for (const std::string& claim : gained) changed.insert(variable(claim));
+    std::erase_if(lost,
+                  [&](const std::string& claim) { return changed.contains(variable(claim)); });
+  }
+  const std::size_t changes = gained.size() + lost.size();
+  if (changes == 0 || changes + 1 >= other.claims.size()) return "";
+  if (gained.empty()) return "as 1, but without " + listed(lost, "or", most);
+  return "as 1, but with " + listed(gained, "and", most) +
+         (lost.empty() ? "" : ", and without " + listed(lost, "or", most));
+}
+
+/// As a percentage unless `tiny`, when percentages would all read the same.
+std::string chance(const Answer& answer, const Explanation& explanation, bool tiny) {
+  if (!explanation.posterior) return "";
+  if (!tiny) return percent(explanation.posterior);
+  if (*explanation.posterior > 1e-300 || !explanation.log_joint || !answer.log_evidence) {
+    return number(explanation.posterior);
+  }
+  return from_log(*explanation.log_joint - *answer.log_evidence);
+}
+
+bool is_tiny(const Explanation& explanation) { return explanation.posterior.value_or(1) < 1e-3; }
+
+Text standing(const Explanation& explanation) {
+  if (!explanation.matter_of_course) return {};
+  return *explanation.matter_of_course ? good("a matter of course") : warning("an exception");
+}
+
+std::string score_of(const Explanation& explanation) {
+  if (!explanation.score) return "";
+  const std::string score = number(explanation.score);
+  if (explanation.standard_error.value_or(0) == 0) return score;
+  return score + " ± " + decimals(explanation.standard_error, 3);
+}
+
+std::string capitalised(std::string words) {
+  std::ranges::replace(words, '_', ' ');
+  if (!words.empty() && words[0] >= 'a' && words[0] <= 'z') words[0] += 'A' - 'a';
+  return words;
+}
+
+Table ranking_table(const Layout& layout, const Ranking& ranking) {
+  const std::vector<Explanation>& all = ranking.explanations;
+  const bool tiny = std::ranges::all_of(all, is_tiny);
+  const Show factor = ranking.method == Method::mre ? Show::always : Show::detail;
+  Table table{{number_column(""), text_column("Explanation"), number_column("Posterior"),
+               bar_column(), number_column("Bayes factor", factor),
+               number_column(capitalised(ranking.score_name)), number_column("Mean course"),
+               text_column(""), text_column("Consilient", Show::detail)}};
+  for (const Explanation& e : all) {
+    const std::size_t most = layout.fit(std::max(e.claims.size(), all[0].claims.size()), 8, 40);
+    const bool first = table.rows.empty();
+    std::string words = first || layout.options.show_all ? "" : contrast(e, all[0], most);
+    if (words.empty()) words = describe(e, ranking.method, most);
+    table.add({muted(fmt::format("{}.", table.rows.size() + 1)),
+               Text(std::move(words), first ? Tone::strong : Tone::plain),
+               chance(layout.answer, e, tiny), e.posterior && !tiny ? Bar{*e.posterior} : Cell(),
+               e.bayes_factor ? number(e.bayes_factor) : "", score_of(e),
+               e.mean_course ? decimals(e.mean_course, 3) : "", standing(e),
+               !e.consilient   ? ""
+               : *e.consilient ? "yes"
+                               : "no"});
+  }
+  const auto needs_title = [](std::size_t column) { return column >= 4 && column != 7; };
+  if (!layout.on_page() && std::ranges::none_of(table.shown(layout.options), needs_title)) {
+    for (Column& column : table.columns) column.title.clear();
+  }
+  return table;
+}
+
+void define_measures(Document& document, const Ranking& ranking) {
+  const auto any = [&](auto Explanation::* field) {
+    return std::ranges::any_of(ranking.explanations,
+                               [&](auto& e) { return (e.*field).has_value(); });
+  };
+  document.define("Method " + name_of(ranking.method), meaning_of(ranking.method));
+  if (any(&Explanation::matter_of_course)) {
+    document.define("A matter of course",
+                    "the assumptions account for more than it takes to state them. An exception "
+                    "accounts for little but itself.");
+  }
+  if (any(&Explanation::mean_course)) {
+    document.define("Mean course",
+                    "how well, from 0 to 1, the examples bear out the rules that prove them once "
+                    "the assumptions have joined the theory.");
+  }
+  if (any(&Explanation::consilient)) {
+    document.define("Consilient",
+                    "the assumptions and the rules that they call on hang together, and do not "
+                    "fall into separate accounts.");
+  }
+}
+
+void add_caveat(Layout& layout, const Ranking& ranking) {
+  std::string text;
+  if (ranking.samples > 0) {
+    text = fmt::format("These are estimates from {} samples, with their standard errors.",
+                       grouped(ranking.samples));
+  } else if (!ranking.exact) {
+    text = "The search was cut short, so these are not proven best";
+    if (ranking.bound && ranking.method == Method::mre) {
+      text += ": another could have a Bayes factor of up to " + number(ranking.bound);
+    } else if (ranking.bound && ranking.method == Method::minimal) {
+      text +=
+          fmt::format(": the bound on any other's size or probability is {:.3g}", *ranking.bound);
+    } else if (ranking.bound && *ranking.bound < 1) {
+      text += ": another could have a posterior of up to " +
+              (*ranking.bound < 1e-3 ? number(ranking.bound) : percent(ranking.bound));
+    }
+    text += ". Allow it longer with --time-limit.";
+  }
+  if (!text.empty()) layout.document.add(Callout{std::move(text), true});
+}
+
+void add_branches(Layout& layout, const Ranking& ranking) {
+  if (ranking.tree.empty()) return;
+  Tree tree{{{0, muted("the evidence")}}, 4};
+  const std::size_t top = ranking.tree[0].depth;
+  const std::size_t shown = layout.fit(ranking.tree.size(), 16, 500);
+  for (std::size_t i = 0; i < shown; ++i) {
+    const Branch& branch = ranking.tree[i];
+    const std::string score = branch.score ? ", score " + signed_decimals(branch.score, 2) : "";
+    tree.nodes.push_back({branch.depth + 1 - std::min(top, branch.depth),
+                          branch.name + muted("  " + percent(branch.posterior) + score)});
+  }
+  layout.document.heading(ranking.method == Method::tree ? "Explanation tree" : "Causal tree",
+                          "with the posterior of the path to each branch");
+  layout.document.add(std::move(tree));
+  layout.mention_rest(ranking.tree.size(), shown, "branch", "branches");
+}
+
+Tree proof_tree(const std::vector<ProofStep>& proof, std::size_t shown) {
+  // In the order of `ProofStep::Kind`.
+  constexpr std::array kRoles = {"rule", "fact", "assumed", "has no proof", "as above"};
+  Tree tree;
+  for (std::size_t i = 0; i < shown; ++i) {
+    const ProofStep& step = proof[i];
+    std::string role = kRoles.at(static_cast<std::size_t>(step.kind));
+    if (step.kind == ProofStep::Kind::negation && step.atom.starts_with("\\+")) role = "holds";
+    if (step.line > 0) role += fmt::format(", line {}", step.line);
+    const Tone tone = step.kind == ProofStep::Kind::assumption ? Tone::warning : Tone::muted;
+    tree.nodes.push_back({step.depth, code(step.atom) + Text("  " + role, tone)});
+  }
+  return tree;
+}
+
+void add_proofs(Layout& layout, const Ranking& ranking) {
+  const std::vector<Explanation>& all = ranking.explanations;
+  if (all[0].proof.empty()) return;
+  const std::size_t proofs = layout.fit(all.size(), 1, 20);
+  layout.document.heading(proofs > 1 ? "Proofs" : "Proof", "how the evidence follows");
+  for (std::size_t i = 0; i < proofs; ++i) {
+    const std::size_t steps = layout.fit(all[i].proof.size(), 12, 1000);
+    Layout part{layout.answer, layout.options, Document()};
+    Layout& target = i == 0 ? layout : part;
+    const Text label = fmt::format("{}. {}", i + 1, describe(all[i], ranking.method, kFewClaims));
+    if (i == 0 && proofs > 1) layout.document.paragraph(label);
+    target.document.add(proof_tree(all[i].proof, steps));
+    target.mention_rest(all[i].proof.size(), steps, "step");
+    if (i > 0) layout.document.fold(label, std::move(part.document), Show::always);
+  }
+  if (layout.on_page()) layout.mention_rest(all.size(), proofs, "proof");
+}
+
+std::string why_none(const Ranking& ranking) {
+  if (!ranking.refusal.empty()) return ranking.refusal;
+  if (!ranking.exact) return "None was found before the search was cut short.";
+  if (ranking.method == Method::mre) return "The evidence supports none of the hypotheses.";
+  return "Nothing explains this.";
+}
+
+}  // namespace
+
+std::string describe(const Explanation& explanation, Method method, std::size_t most) {
+  const std::vector<std::string>& claims = explanation.claims;
+  if (claims.empty()) {
+    if (method == Method::mpe) return "everything normal";
+    return is_complete(method) ? "none of the hypotheses" : "nothing need be assumed";
+  }
+  const bool alone = is_complete(method) && claims.size() == 1 && explanation.assignment.size() > 1;
+  return listed(claims, "and", most) + (alone ? " alone" : "");
+}
+
+void add_explanations(Layout& layout) {
+  const Ranking& ranking = layout.answer.ranking;
+  Document& document = layout.document;
+  if (ranking.explanations.empty()) {
+    document.add(Callout{why_none(ranking), !ranking.exact});
+    return;
+  }
+  const bool one = ranking.explanations.size() == 1;
+  std::string aside;
+  if (ranking.coverage && !one) {
+    aside = fmt::format("together {} of the probability", percent(ranking.coverage));
+  } else if (ranking.method != Method::map) {
+    aside = "method " + name_of(ranking.method);
+  }
+  document.heading(one ? "Best explanation" : "Best explanations", std::move(aside));
+  document.add(ranking_table(layout, ranking));
+  define_measures(document, ranking);
+  add_caveat(layout, ranking);
+  add_branches(layout, ranking);
+  add_proofs(layout, ranking);
+}
+
+void add_comparison(Layout& layout) {
+  Table table{{text_column("Method"), text_column("Best explanation"), number_column("Posterior"),
+               number_column("Bayes factor"), text_column("")}};
+  for (const Ranking& ranking : layout.answer.comparison) {
+    const Text method = code(name_of(ranking.method));
+    if (ranking.explanations.empty()) {
+      table.add({method, muted(why_none(ranking))});
+      continue;
+    }
+    const Explanation& best = ranking.explanations[0];
+    table.add({method, describe(best, ranking.method, layout.fit(best.claims.size(), 6, 30)),
+               chance(layout.answer, best, is_tiny(best)),
+               best.bayes_factor ? number(best.bayes_factor) : "",
+               warning(ranking.samples > 0 ? "sampled"
+                       : ranking.exact     ? ""
+                                           : "not proven best")});
+  }
+  layout.document.heading("Each method's best explanation");
+  layout.document.add(std::move(table));
+  for (const Ranking& ranking : layout.answer.comparison) {
+    layout.document.define(name_of(ranking.method), meaning_of(ranking.method));
+  }
+  if (!layout.on_page() && !layout.options.show_all) return;
+  for (const Ranking& ranking : layout.answer.comparison) add_branches(layout, ranking);
+}
+
+}  // namespace abduce::report

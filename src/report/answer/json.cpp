@@ -1,0 +1,129 @@
+#include "report/json.hpp"
+
+#include <array>
+
+#include "report/answer/sections.hpp"
+#include "report/names.hpp"
+
+namespace abduce::report {
+namespace {
+
+/// In the order of `ProofStep::Kind`.
+constexpr std::array kStepKinds = {"rule", "fact", "assumption", "negation", "repeated"};
+
+template <class T>
+void field_if_set(JsonWriter& json, std::string_view name, const std::optional<T>& value) {
+  if (value) json.field(name, *value);
+}
+
+void write(JsonWriter& json, const Hypothesis& h) {
+  json.field("name", h.name).field("prior", h.prior).field("posterior", h.posterior);
+  json.field("bayes_factor", h.bayes_factor).field("likelihood", h.likelihood);
+  json.field("overlap", h.overlap).field("product", h.product);
+  json.field("variable", h.variable).field("normal", h.normal);
+  if (h.findings.empty()) return;
+  json.objects("findings", h.findings, [&](const FindingWeight& finding) {
+    json.field("finding", finding.finding).field("weight", finding.weight);
+  });
+}
+
+void write(JsonWriter& json, const Answer& answer, const Pair& pair) {
+  json.field("a", answer.hypotheses[pair.a].name).field("b", answer.hypotheses[pair.b].name);
+  json.field("joint", pair.after[0]).field("prior_joint", pair.before[0]);
+  json.field("degree", pair.degree).field("log_degree", pair.log_degree);
+  json.field("direct", pair.direct).field("indirect", pair.indirect);
+  for (const bool after : {false, true}) {
+    json.key(after ? "table" : "prior_table").begin_array();
+    for (const double cell : after ? pair.after : pair.before) json.value(cell);
+    json.end_array();
+  }
+}
+
+void write(JsonWriter& json, Method method, const Explanation& e) {
+  if (method == Method::minimal) {
+    json.field("assumptions", e.claims).field("matter_of_course", e.matter_of_course);
+    json.field("consilient", e.consilient);
+    field_if_set(json, "mean_course", e.mean_course);
+  } else {
+    json.key("assignment").begin_object();
+    for (const auto& [variable, state] : e.assignment) json.field(variable, state);
+    json.end_object().field("claims", e.claims);
+  }
+  json.field("log_joint", e.log_joint).field("posterior", e.posterior);
+  json.field("bayes_factor", e.bayes_factor);
+  field_if_set(json, "score", e.score);
+  field_if_set(json, "standard_error", e.standard_error);
+  if (e.proof.empty()) return;
+  json.objects("proof", e.proof, [&](const ProofStep& step) {
+    json.field("depth", step.depth).field("atom", step.atom);
+    json.field("kind", kStepKinds.at(static_cast<std::size_t>(step.kind)));
+    if (step.line > 0) json.field("line", step.line);
+  });
+}
+
+void write(JsonWriter& json, const Ranking& ranking) {
+  json.field("method", name_of(ranking.method));
+  json.objects("explanations", ranking.explanations,
+               [&](const Explanation& e) { write(json, ranking.method, e); });
+  field_if_set(json, "coverage", ranking.coverage);
+  field_if_set(json, "bound", ranking.bound);
+  if (!ranking.score_name.empty()) json.field("score_name", ranking.score_name);
+  if (ranking.samples > 0) json.field("samples", ranking.samples);
+  if (!ranking.refusal.empty()) json.field("refusal", ranking.refusal);
+  if (ranking.tree.empty()) return;
+  json.objects("tree", ranking.tree, [&](const Branch& branch) {
+    json.field("depth", branch.depth).field("name", branch.name);
+    json.field("posterior", branch.posterior);
+    field_if_set(json, "score", branch.score);
+  });
+}
+
+void write(JsonWriter& json, const Test& test) {
+  json.field("variable", test.variable).field("bits", test.bits);
+  json.field("cost", test.cost).field("bits_per_cost", test.bits_per_cost);
+  json.objects("outcomes", test.outcomes, [&](const Outcome& outcome) {
+    json.field("state", outcome.state).field("probability", outcome.probability);
+    json.field("posteriors", outcome.posteriors);
+  });
+}
+
+/// What only `explain` finds.
+void write_extras(JsonWriter& json, const Answer& answer) {
+  json.key("conflict");
+  if (const auto& conflict = answer.conflict) {
+    json.begin_object().field("finding", conflict->finding).field("prior", conflict->prior);
+    json.field("given_the_rest", conflict->given_the_rest).end_object();
+  } else {
+    json.null();
+  }
+  json.objects("simplifications", answer.simplifications, [&](const Simplification& s) {
+    json.field("treated_as", s.treated_as).field("a", s.a).field("b", s.b);
+    json.field("right", s.right).field("chosen", s.chosen);
+  });
+  if (answer.comparison.empty()) return;
+  json.objects("methods", answer.comparison,
+               [&](const Ranking& ranking) { write(json.field("exact", ranking.exact), ranking); });
+}
+
+}  // namespace
+
+std::string to_json(const Answer& answer) {
+  const bool explains = answer.kind == Answer::Kind::explain;
+  JsonWriter json;
+  json.begin_object().field("exact", answer.exact).field("log_evidence", answer.log_evidence);
+  json.field("normalised", answer.normalised).field("model", answer.model);
+  json.field("evidence", answer.evidence).field("interventions", answer.interventions);
+  json.field("rank", name_of(answer.rank)).field("hypotheses_chosen", answer.hypotheses_chosen);
+  json.objects("hypotheses", answer.hypotheses, [&](const Hypothesis& h) { write(json, h); });
+  if (explains || answer.kind == Answer::Kind::compete) {
+    json.objects("pairs", answer.pairs, [&](const Pair& pair) { write(json, answer, pair); });
+  }
+  if (explains || answer.kind == Answer::Kind::next) {
+    write(json, answer.ranking);
+    json.objects("tests", answer.tests, [&](const Test& test) { write(json, test); });
+  }
+  if (explains) write_extras(json, answer);
+  return json.field("notes", answer.notes).end_object().finish();
+}
+
+}  // namespace abduce::report
