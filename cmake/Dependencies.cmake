@@ -18,6 +18,8 @@ find_library(ABDUCE_HWY_LIBRARY hwy)
 abduce_require(ABDUCE_HWY_LIBRARY libhwy-dev)
 find_library(ABDUCE_CSV_LIBRARY csv)
 abduce_require(ABDUCE_CSV_LIBRARY libcsv-dev)
+find_library(ABDUCE_CADICAL_LIBRARY cadical)
+abduce_require(ABDUCE_CADICAL_LIBRARY libcadical-dev)
 
 # Header-only libraries.
 set(ABDUCE_HEADER_DIRECTORIES "")

@@ -172,6 +172,8 @@ struct Answer {
   bool every_variable = false;
   /// The strongest competition first: all pairs for `compete`, those that matter for `explain`.
   std::vector<Pair> pairs;
+  /// For `explain`: the other pairs among the leading hypotheses.
+  std::vector<Pair> other_pairs;
 
   Ranking ranking;
   /// Under `Method::all`: every method's result.

@@ -32,7 +32,8 @@ class Model {
                                const ExplainOptions& options = {}) const;
   /// What to observe to tell the best `k` explanations apart.
   [[nodiscard]] Answer next(const Question& question = {}, std::size_t k = 5) const;
-  [[nodiscard]] Info info(const Limits& limits = {}) const;
+  /// Of a program, it describes the atoms that the question reaches.
+  [[nodiscard]] Info info(const Question& question = {}) const;
 
   // For the library's own use.
   explicit Model(std::shared_ptr<const api::LoadedModel> loaded) : loaded_(std::move(loaded)) {}

@@ -64,6 +64,8 @@ struct ExplainOptions {
   Method method = Method::automatic;
   /// How many explanations to give; 0 is all.
   std::size_t k = 5;
+  /// Leaves out the pairs, the findings for and against, and what to observe next.
+  bool brief = false;
 
   /// `minimal`: a file of `pos` and `neg` examples to judge assumptions by, and one of background.
   std::string examples;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <string>
 #include <thread>
@@ -140,6 +141,8 @@ void Budget::report(double share, std::string_view status) const {
     shared.limits.progress(share, status);
   }
 }
+
+std::optional<double> Budget::time_limit() const { return shared_->limits.time_limit; }
 
 unsigned Budget::threads() const { return threads_ != 0 ? threads_ : usable_cores(); }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "abduce/limits.hpp"
@@ -36,6 +36,8 @@ class Budget {
   /// Passes progress on, at most ten times a second; does nothing off the calling thread.
   void report(double share, std::string_view status) const;
 
+  /// As the user set it.
+  [[nodiscard]] std::optional<double> time_limit() const;
   [[nodiscard]] unsigned threads() const;
   /// In bytes. The default asks the system, so call it only once a job is known to be large.
   [[nodiscard]] std::size_t memory() const;

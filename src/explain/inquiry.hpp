@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,11 +45,19 @@ struct Inquiry {
 };
 
 /// What to take as hypotheses when neither the user nor the model names any.
-enum class Fallback { every_variable, likeliest_causes };
+enum class Fallback {
+  every_variable,
+  likeliest_causes,
+  /// Takes none, and then leaves `before` and `after` empty and the evidence unchecked.
+  nothing,
+};
 
 /// Throws InputError for an unknown name and ImpossibleEvidence for findings that clash.
 Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question& question,
                 Fallback fallback, const Budget& budget);
+
+/// The variables that users can name and that no finding fixes in one state.
+std::vector<VariableId> unobserved(const Network& network, const Evidence& evidence);
 
 /// The normal state of any variables, whether hypotheses or not.
 std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
@@ -60,8 +69,12 @@ std::string short_name(const Network& network, Literal literal);
 enum class Claims { not_normal, all };
 
 /// The explanation that these states make, with its log joint, posterior and Bayes factor.
+/// `log_weights`, if given, are those of the explanations together with the evidence.
 std::vector<Explanation> describe(const Inquiry& inquiry,
-                                  std::span<const std::vector<Literal>> explanations,
-                                  Claims claims);
+                                  std::span<const std::vector<Literal>> explanations, Claims claims,
+                                  std::span<const double> log_weights = {});
+/// The same without the figures.
+std::vector<Explanation> word(const Inquiry& inquiry,
+                              std::span<const std::vector<Literal>> explanations, Claims claims);
 
 }  // namespace abduce::explain

@@ -26,6 +26,9 @@ struct Tables {
     return {entries.data() + starts[scope], starts[scope + 1] - starts[scope]};
   }
 
+  /// The tables of some of the scopes, by their positions.
+  [[nodiscard]] Tables select(std::span<const std::size_t> scopes) const;
+
   Weight total;
   std::vector<Weight> entries;
   std::vector<std::size_t> starts;

@@ -25,6 +25,14 @@ void Network::add_factor(Factor factor) {
   factors_.push_back(std::move(factor));
 }
 
+void Network::set_conditional(Factor factor) {
+  if (const std::uint32_t index = conditionals_[factor.scope.back()]; index != kNoFactor) {
+    factors_[index] = std::move(factor);
+  } else {
+    add_factor(std::move(factor));
+  }
+}
+
 const Factor* Network::conditional(VariableId id) const {
   return conditionals_[id] == kNoFactor ? nullptr : &factors_[conditionals_[id]];
 }

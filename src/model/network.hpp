@@ -65,6 +65,8 @@ class Network {
  public:
   VariableId add_variable(Variable variable);
   void add_factor(Factor factor);
+  /// Adds a conditional factor in place of any that its variable has.
+  void set_conditional(Factor factor);
 
   [[nodiscard]] std::size_t size() const { return variables_.size(); }
   [[nodiscard]] const Variable& variable(VariableId id) const { return variables_[id]; }

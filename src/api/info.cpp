@@ -1,0 +1,64 @@
+#include <utility>
+
+#include "abduce/model.hpp"
+#include "api/loaded_model.hpp"
+#include "logic/ground.hpp"
+
+namespace abduce {
+namespace {
+
+/// The parents that users know, looking through gates and the links of a noisy-MAX.
+std::vector<std::string> visible_parents(const Network& network, VariableId child,
+                                         std::vector<VariableId>& seen_for) {
+  std::vector<std::string> names;
+  std::vector<VariableId> open(network.parents(child).rbegin(), network.parents(child).rend());
+  while (!open.empty()) {
+    const VariableId id = open.back();
+    open.pop_back();
+    if (std::exchange(seen_for[id], child) == child) continue;
+    if (network.variable(id).kind == Variable::Kind::auxiliary) {
+      open.insert(open.end(), network.parents(id).rbegin(), network.parents(id).rend());
+    } else {
+      names.push_back(network.variable(id).name);
+    }
+  }
+  return names;
+}
+
+void describe(const inference::Engine& engine, const Budget& budget, Info& info) {
+  const Network& network = engine.network();
+  const std::vector<VariableId> visible = explain::unobserved(network, {});
+  std::vector<VariableId> seen_for(network.size(), kNoVariable);
+  for (const VariableId id : visible) {
+    const Variable& variable = network.variable(id);
+    Info::Variable& entry = info.variables.emplace_back();
+    entry = {
+        variable.name, variable.states, visible_parents(network, id, seen_for), {}, variable.cost};
+    for (const State fault : variable.faults) entry.faults.push_back(variable.states[fault]);
+    info.arcs += entry.parents.size();
+  }
+  for (const Factor& factor : network.factors()) info.parameters += factor.values.size();
+  const inference::Cost cost =
+      engine.cost(network.evidence, inference::singletons(visible), budget);
+  info.width = cost.width;
+  info.work = cost.work;
+}
+
+}  // namespace
+
+Info Model::info(const Question& question) const {
+  const Budget budget(question.limits);
+  Info info{.model = loaded_->name()};
+  Question asked = question;
+  if (const logic::Program* program = loaded_->program()) {
+    logic::describe(*program, info, budget);
+    if (!program->has_probabilities() && !program->has_abducibles()) return info;
+    if (program->has_abducibles() && !asked.prior) asked.prior = 0.5;  // Any prior gives the shape.
+  } else {
+    info.kind = loaded_->engine()->network().markov ? "Markov network" : "Bayesian network";
+  }
+  describe(*loaded_->prepare(asked, budget).engine, budget, info);
+  return info;
+}
+
+}  // namespace abduce

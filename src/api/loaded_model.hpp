@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "abduce/model.hpp"
+#include "base/source.hpp"
+#include "explain/inquiry.hpp"
+
+namespace abduce::logic {
+class Program;
+}
+
+namespace abduce::api {
+
+/// What a `Model` holds: a network, or a program that is grounded into one for each question.
+class LoadedModel {
+ public:
+  explicit LoadedModel(Network network);
+  /// Reads a program.
+  explicit LoadedModel(Source source);
+  ~LoadedModel();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Null for a network.
+  [[nodiscard]] const logic::Program* program() const;
+  /// The text of a program.
+  [[nodiscard]] const std::string& program_text() const;
+  /// Null for a program.
+  [[nodiscard]] const std::shared_ptr<const inference::Engine>& engine() const { return engine_; }
+
+  /// A question as the engine's network spells it.
+  struct Prepared {
+    std::shared_ptr<const inference::Engine> engine;
+    Question question;
+  };
+  /// A program is also grounded for the atoms in `more`, as if they were observed.
+  [[nodiscard]] Prepared prepare(const Question& question, const Budget& budget,
+                                 std::span<const std::string> more = {}) const;
+  /// `prepare`, and then `explain::inquire`.
+  [[nodiscard]] explain::Inquiry inquire(const Question& question, explain::Fallback fallback,
+                                         const Budget& budget,
+                                         std::span<const std::string> more = {}) const;
+
+  /// If `text` is a ground atom of one of the program's predicates, its variable's name.
+  [[nodiscard]] std::optional<std::string> atom_named(std::string_view text) const;
+
+ private:
+  struct Grounder;
+  std::string name_;
+  std::shared_ptr<const inference::Engine> engine_;
+  std::unique_ptr<Grounder> grounder_;
+};
+
+}  // namespace abduce::api

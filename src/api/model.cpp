@@ -1,0 +1,105 @@
+#include "abduce/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "abduce/error.hpp"
+#include "api/loaded_model.hpp"
+#include "api/minimal.hpp"
+#include "base/text.hpp"
+#include "explain/answers.hpp"
+#include "formats/read.hpp"
+#include "logic/program.hpp"
+
+namespace abduce {
+namespace {
+
+using explain::Fallback;
+
+bool is_program_format(std::string_view format) {
+  constexpr std::array<std::string_view, 8> kFormats{"pl",  "pro", "prolog", "problog",
+                                                     "pbl", "plp", "cpl",    "lpad"};
+  return std::ranges::find(kFormats, format) != kFormats.end();
+}
+
+Model read(Source source, const std::string& format) {
+  if (is_program_format(format))
+    return Model(std::make_shared<api::LoadedModel>(std::move(source)));
+  Network network = formats::read_network(source, format);
+  network.name = source.name;
+  return Model(std::make_shared<api::LoadedModel>(std::move(network)));
+}
+
+bool is_format(std::string_view format) {
+  return is_program_format(format) || formats::is_network_format(format);
+}
+
+constexpr std::string_view kFormatList = "bif, xmlbif, xdsl, net, dsc, dne, uai or pl";
+
+std::string named_format(std::string_view format) {
+  std::string folded = fold_case(format.substr(format.starts_with('.') ? 1 : 0));
+  if (is_format(folded)) return folded;
+  throw UsageError(fmt::format("there is no format '{}'; use {}", format, kFormatList));
+}
+
+Answer named(Answer answer, const api::LoadedModel& model) {
+  answer.model = model.name();
+  return answer;
+}
+
+}  // namespace
+
+Model Model::load(const std::filesystem::path& path, std::string_view format) {
+  const std::string kind = format.empty() ? formats::format_of(path) : named_format(format);
+  Source source = Source::read(path);
+  if (!is_format(kind)) {
+    throw InputError(
+        fmt::format("its extension names no known format; give one with --format: {}", kFormatList),
+        {source.name});
+  }
+  return read(std::move(source), kind);
+}
+
+Model Model::parse(std::string text, std::string_view format, std::string name) {
+  return read(Source::from_text(std::move(text), std::move(name)), named_format(format));
+}
+
+Answer Model::query(const Question& question) const {
+  const auto inquiry =
+      loaded_->inquire(question, Fallback::every_variable, Budget(question.limits));
+  return named(explain::query(inquiry, question.rank), *loaded_);
+}
+
+Answer Model::compete(const Question& question) const {
+  const auto inquiry =
+      loaded_->inquire(question, Fallback::likeliest_causes, Budget(question.limits));
+  return named(explain::compete(inquiry, question.rank), *loaded_);
+}
+
+Answer Model::next(const Question& question, std::size_t k) const {
+  const auto inquiry =
+      loaded_->inquire(question, Fallback::likeliest_causes, Budget(question.limits));
+  return named(explain::next(inquiry, question.rank, k), *loaded_);
+}
+
+Answer Model::explain(const Question& question, const ExplainOptions& options) const {
+  const logic::Program* program = loaded_->program();
+  const bool assumes =
+      program != nullptr && (program->has_abducibles() || !program->has_probabilities());
+  if (options.method == Method::minimal || (options.method == Method::automatic && assumes)) {
+    return named(api::explain_minimal(*this, question, options), *loaded_);
+  }
+  if (!options.examples.empty() || !options.background.empty()) {
+    throw UsageError("--examples and --background are for --method minimal, on a program");
+  }
+  const Fallback fallback = options.method == Method::mpe && program == nullptr
+                                ? Fallback::nothing
+                                : Fallback::likeliest_causes;
+  return named(explain::explain(loaded_->inquire(question, fallback, Budget(question.limits)),
+                                question.rank, options),
+               *loaded_);
+}
+
+}  // namespace abduce

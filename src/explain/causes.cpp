@@ -1,0 +1,129 @@
+#include "explain/causes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace abduce::explain {
+namespace {
+
+using inference::Scope;
+using inference::Tables;
+
+constexpr std::size_t kMostCauses = 12;
+constexpr double kDiscountPerLink = 0.3;
+constexpr int kDeepestDiscount = 6;
+/// A link must score this share of the best; a root cause need only move.
+constexpr double kLeastShare = 2e-3;
+constexpr double kNoMovement = 1e-10;
+
+/// For each ancestor of `variables`, the links on the longest path to it from a root; else -1.
+std::vector<int> ancestor_depths(const Network& network, std::vector<VariableId> open) {
+  std::vector<int> depths(network.size(), -1);
+  while (!open.empty()) {
+    const VariableId variable = open.back();
+    const std::size_t waiting = open.size();
+    int depth = 0;
+    for (const VariableId parent : network.parents(variable)) {
+      if (depths[parent] < 0) open.push_back(parent);
+      const bool link = network.variable(parent).kind != Variable::Kind::auxiliary;
+      depth = std::max(depth, depths[parent] + (link ? 1 : 0));
+    }
+    if (open.size() != waiting) continue;
+    depths[variable] = depth;
+    open.pop_back();
+  }
+  return depths;
+}
+
+std::vector<double> shares(std::span<const Weight> table, Weight total) {
+  std::vector<double> values(table.size());
+  std::ranges::transform(table, values.begin(), [&](Weight w) { return (w / total).value(); });
+  return values;
+}
+
+/// Kullback-Leibler.
+double divergence(std::span<const double> found, std::span<const double> expected) {
+  double sum = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i] > 0) sum += found[i] * (std::log(found[i]) - std::log(expected[i] + 1e-300));
+  }
+  return sum;
+}
+
+/// What the variable's posterior would be if it only followed its parents' posterior.
+std::vector<double> relayed(const Factor& conditional, std::span<const Weight> family, Weight total,
+                            std::size_t states) {
+  std::vector<double> expected(states);
+  for (std::size_t row = 0; row < family.size(); row += states) {
+    const auto weights = family.subspan(row, states);
+    const double share =
+        (std::accumulate(weights.begin(), weights.end(), Weight()) / total).value();
+    for (std::size_t s = 0; s < states; ++s) expected[s] += share * conditional.values[row + s];
+  }
+  return expected;
+}
+
+/// A noisy-MAX that is kept factored has no table of its own to set it against.
+bool has_plain_parents(const Network& network, VariableId variable) {
+  const auto parents = network.parents(variable);
+  return !network.markov && !parents.empty() && std::ranges::none_of(parents, [&](VariableId p) {
+    return network.variable(p).kind == Variable::Kind::auxiliary;
+  });
+}
+
+}  // namespace
+
+void choose_causes(Inquiry& inquiry) {
+  const Network& network = inquiry.network();
+  std::vector<VariableId> candidates = unobserved(network, inquiry.evidence);
+  std::vector<VariableId> observed;
+  for (const Observation& observation : inquiry.evidence) observed.push_back(observation.variable);
+  std::vector<int> depths = ancestor_depths(network, observed);
+  for (const VariableId variable : observed) depths[variable] = -1;
+  const bool causal = !network.markov &&
+                      std::ranges::any_of(candidates, [&](VariableId v) { return depths[v] >= 0; });
+  if (causal) {
+    std::erase_if(candidates, [&](VariableId v) { return depths[v] < 0; });
+  } else if (observed.empty() && !network.markov) {
+    std::erase_if(candidates, [&](VariableId v) { return !network.parents(v).empty(); });
+  }
+
+  std::vector<Scope> scopes = inference::singletons(candidates);
+  const Tables before = inquiry.engine->tables({}, scopes, inquiry.budget);
+  for (const VariableId v : candidates) {
+    if (causal && has_plain_parents(network, v)) scopes.push_back(network.conditional(v)->scope);
+  }
+  const Tables after = inquiry.engine->tables(inquiry.evidence, scopes, inquiry.budget);
+
+  std::vector<double> scores(candidates.size());
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0, family = candidates.size(); i < scores.size() && !after.total.is_zero();
+       ++i) {
+    const VariableId v = candidates[i];
+    const std::vector<double> posterior = shares(after[i], after.total);
+    scores[i] = divergence(posterior, shares(before[i], before.total));
+    if (causal && has_plain_parents(network, v)) {
+      const auto expected =
+          relayed(*network.conditional(v), after[family++], after.total, posterior.size());
+      scores[i] = std::min(scores[i], divergence(posterior, expected));
+    }
+    if (scores[i] > kNoMovement) chosen.push_back(i);
+    if (causal) scores[i] *= std::pow(kDiscountPerLink, std::min(depths[v], kDeepestDiscount));
+  }
+  std::ranges::stable_sort(chosen, std::greater{}, [&](std::size_t i) { return scores[i]; });
+  const double least = chosen.empty() ? 0 : kLeastShare * scores[chosen[0]];
+  std::erase_if(chosen,
+                [&](std::size_t i) { return depths[candidates[i]] > 0 && scores[i] < least; });
+  if (chosen.empty() && !after.total.is_zero()) {  // Nothing moves, so any are as good.
+    chosen.resize(candidates.size());
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  chosen.resize(std::min(chosen.size(), kMostCauses));
+
+  for (const std::size_t i : chosen) inquiry.variables.push_back(candidates[i]);
+  inquiry.before = before.select(chosen);
+  inquiry.after = after.select(chosen);
+}
+
+}  // namespace abduce::explain

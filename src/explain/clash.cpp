@@ -1,0 +1,52 @@
+#include "explain/clash.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "abduce/error.hpp"
+#include "base/text.hpp"
+#include "explain/findings.hpp"
+
+namespace abduce::explain {
+
+// The last finding of the shortest impossible prefix must belong; bisection finds each in turn.
+std::vector<std::size_t> minimal_clash(const inference::Engine& engine, const Evidence& evidence,
+                                       const Budget& budget) {
+  std::vector<std::size_t> clash;
+  const auto impossible_with = [&](std::size_t prefix) {
+    Evidence some(evidence.begin(), evidence.begin() + static_cast<std::ptrdiff_t>(prefix));
+    for (const std::size_t i : clash) some.push_back(evidence[i]);
+    return engine.total(some, budget).is_zero();
+  };
+  for (std::size_t high = evidence.size(); high > 0 && !impossible_with(0);) {
+    for (std::size_t low = 0; low + 1 < high;) {
+      const std::size_t middle = (low + high) / 2;
+      (impossible_with(middle) ? high : low) = middle;
+    }
+    clash.push_back(--high);
+  }
+  std::ranges::reverse(clash);
+  return clash;
+}
+
+void refuse_impossible(const inference::Engine& engine, const Evidence& evidence,
+                       const Budget& budget) {
+  std::vector<std::string> names;
+  for (const std::size_t i : minimal_clash(engine, evidence, budget)) {
+    names.push_back(wording(engine.network(), evidence[i]));
+  }
+  if (names.empty()) {
+    throw ImpossibleEvidence(engine.network().markov ? "every state of the model has weight zero"
+                                                     : "the model's constraints cannot all hold",
+                             {engine.network().name});
+  }
+  const char* verdict = names.size() == 1   ? "never holds in this model"
+                        : names.size() == 2 ? "cannot both hold"
+                                            : "cannot all hold";
+  throw ImpossibleEvidence(
+      fmt::format("the evidence is impossible: {} {}", listed(names, "and", 100), verdict), {},
+      names);
+}
+
+}  // namespace abduce::explain

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <cmath>
+
+#include "explain/inquiry.hpp"
+#include "explain/measures.hpp"
+
+namespace abduce::explain {
+namespace {
+
+using inference::Row;
+using inference::Tables;
+using inference::Varying;
+using Literals = std::vector<Literal>;
+
+/// From this many explanations of the same variables, one plan for all beats one for each.
+constexpr std::size_t kWorthABatch = 24;
+/// Above this share, the rest is summed and not found by subtraction.
+constexpr double kNearlyAll = 1 - 1e-4;
+
+std::vector<Varying> varying_in(const Literals& literals, bool always_observed) {
+  std::vector<Varying> varying;
+  varying.reserve(literals.size());
+  for (const Literal literal : literals) varying.push_back({literal.variable, always_observed});
+  return varying;
+}
+
+std::vector<Weight> weights(const Inquiry& inquiry, const Evidence& evidence,
+                            std::span<const Literals> explanations) {
+  std::vector<Weight> found(explanations.size());
+  const auto alike = [&](const Literals& literals) {
+    return std::ranges::equal(literals, explanations[0], {}, &Literal::variable,
+                              &Literal::variable);
+  };
+  if (found.size() >= kWorthABatch && std::ranges::all_of(explanations, alike)) {
+    const auto fill = [&](std::size_t row, Row& findings) {
+      for (std::size_t i = 0; i < explanations[row].size(); ++i) {
+        findings.observe(i, explanations[row][i].state);
+      }
+    };
+    const auto take = [&](std::size_t row, const Tables& t, unsigned) { found[row] = t.total; };
+    inquiry.engine
+        ->batch(evidence, varying_in(explanations[0], true), {}, found.size(), inquiry.budget)
+        .run(found.size(), fill, take, inquiry.budget);
+    return found;
+  }
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    Evidence all = evidence;
+    for (const Literal literal : explanations[i]) all.push_back(inquiry.network().observe(literal));
+    found[i] = inquiry.engine->total(all, inquiry.budget);
+  }
+  return found;
+}
+
+/// The weight of "not all of these", summed over which of them is the first to fail.
+Weight weight_against(const Inquiry& inquiry, const Evidence& evidence, const Literals& literals) {
+  std::vector<Weight> parts(literals.size());
+  const auto fill = [&](std::size_t row, Row& findings) {
+    for (std::size_t i = 0; i < row; ++i) findings.observe(i, literals[i].state);
+    findings.likelihood(row, literals[row].state) = 0;
+  };
+  const auto take = [&](std::size_t row, const Tables& t, unsigned) { parts[row] = t.total; };
+  inquiry.engine->batch(evidence, varying_in(literals, false), {}, parts.size(), inquiry.budget)
+      .run(parts.size(), fill, take, inquiry.budget);
+  Weight sum;
+  for (const Weight part : parts) sum += part;
+  return sum;
+}
+
+Odds odds(const Inquiry& inquiry, const Evidence& evidence, const Literals& literals, Weight weight,
+          Weight total) {
+  const double share = (weight / total).value();
+  return {weight,
+          share > kNearlyAll ? weight_against(inquiry, evidence, literals) : total * (1 - share)};
+}
+
+}  // namespace
+
+std::vector<Explanation> word(const Inquiry& inquiry, std::span<const Literals> explanations,
+                              Claims claims) {
+  const Network& network = inquiry.network();
+  std::vector<VariableId> variables;
+  std::vector<std::size_t> position(network.size());  // counted from 1
+  for (const Literals& literals : explanations) {
+    for (const Literal literal : literals) {
+      if (claims == Claims::all || position[literal.variable] != 0) continue;
+      variables.push_back(literal.variable);
+      position[literal.variable] = variables.size();
+    }
+  }
+  const std::vector<State> normal = normal_states(inquiry, variables);
+  std::vector<Explanation> worded(explanations.size());
+  for (std::size_t i = 0; i < worded.size(); ++i) {
+    worded[i].assignment.reserve(explanations[i].size());
+    for (const Literal literal : explanations[i]) {
+      const Variable& variable = network.variable(literal.variable);
+      worded[i].assignment.emplace_back(variable.name, variable.states[literal.state]);
+      if (claims == Claims::all || literal.state != normal[position[literal.variable] - 1]) {
+        worded[i].claims.push_back(short_name(network, literal));
+      }
+    }
+  }
+  return worded;
+}
+
+std::vector<Explanation> describe(const Inquiry& inquiry, std::span<const Literals> explanations,
+                                  Claims claims, std::span<const double> log_weights) {
+  std::vector<Explanation> described = word(inquiry, explanations, claims);
+  const std::vector<Weight> priors = weights(inquiry, {}, explanations);
+  std::vector<Weight> joints;
+  for (const double log : log_weights) joints.push_back(Weight::from_log(log));
+  if (joints.empty()) joints = weights(inquiry, inquiry.evidence, explanations);
+  const Weight unit = inquiry.network().markov ? 1 : inquiry.before.total;
+  for (std::size_t i = 0; i < described.size(); ++i) {
+    const Odds before = odds(inquiry, {}, explanations[i], priors[i], inquiry.before.total);
+    const Odds after =
+        odds(inquiry, inquiry.evidence, explanations[i], joints[i], inquiry.after.total);
+    described[i].log_joint = (joints[i] / unit).log();
+    described[i].posterior = after.probability();
+    described[i].bayes_factor = bayes_factor(before, after);
+  }
+  return described;
+}
+
+}  // namespace abduce::explain

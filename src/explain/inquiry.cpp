@@ -1,0 +1,215 @@
+#include "explain/inquiry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "abduce/error.hpp"
+#include "explain/causes.hpp"
+#include "explain/clash.hpp"
+#include "explain/findings.hpp"
+#include "model/intervention.hpp"
+
+namespace abduce::explain {
+namespace {
+
+bool is_fault(const Variable& variable, State state) {
+  return std::ranges::find(variable.faults, state) != variable.faults.end();
+}
+
+/// The normal state, where the user, the model's marks or the names settle it.
+std::optional<State> stated_normal(const Inquiry& inquiry, VariableId id) {
+  for (const Literal normal : inquiry.normal_overrides) {
+    if (normal.variable == id) return normal.state;
+  }
+  const Variable& variable = inquiry.network().variable(id);
+  if (variable.faults.size() + 1 == variable.states.size()) {
+    State state = 0;
+    while (is_fault(variable, state)) ++state;
+    return state;
+  }
+  const std::optional<State> named = state_named_normal(variable);
+  return named && !is_fault(variable, *named) ? named : std::nullopt;
+}
+
+/// Of states that tie but for rounding, the first.
+State likeliest_sound_state(const Variable& variable, std::span<const Weight> prior) {
+  State best = 0;
+  for (State state = 1; state < prior.size(); ++state) {
+    const bool fault = is_fault(variable, state);
+    const bool best_fault = is_fault(variable, best);
+    if (fault != best_fault ? best_fault : prior[state] > prior[best] * (1 + 1e-9)) best = state;
+  }
+  return best;
+}
+
+void set_by_hand(Inquiry& inquiry, const std::vector<Finding>& interventions) {
+  const Network& network = inquiry.network();
+  std::vector<Literal> settings;
+  for (const Finding& finding : interventions) {
+    const Literal setting = resolve_state(network, finding);
+    const auto earlier = std::ranges::find(settings, setting.variable, &Literal::variable);
+    if (earlier == settings.end()) {
+      settings.push_back(setting);
+      inquiry.interventions.push_back(network.label(setting));
+    } else if (*earlier != setting) {
+      throw InputError(
+          fmt::format("cannot set both {} and {}", network.label(*earlier), network.label(setting)),
+          {}, {network.variable(setting.variable).name});
+    }
+  }
+  inquiry.engine =
+      std::make_shared<inference::Engine>(std::make_shared<Network>(intervene(network, settings)));
+}
+
+void observe(Inquiry& inquiry, const std::vector<Finding>& findings) {
+  const Network& network = inquiry.network();
+  std::vector<bool> seen(network.size());
+  const auto add = [&](Observation observation) {
+    // To say a state twice says it once, but two likelihoods are two readings.
+    const auto same = [&](const Observation& other) {
+      return other.variable == observation.variable && other.likelihoods == observation.likelihoods;
+    };
+    if (seen[observation.variable] && observed_state(observation) &&
+        std::ranges::any_of(inquiry.evidence, same)) {
+      return;
+    }
+    seen[observation.variable] = true;
+    inquiry.findings.push_back(wording(network, observation));
+    inquiry.evidence.push_back(std::move(observation));
+  };
+  for (const Observation& observation : network.evidence) add(observation);
+  for (const Finding& finding : findings) add(resolve(network, finding));
+}
+
+/// What the model itself offers: a program's queries or choices, or the states marked as faults.
+std::vector<NamedHypothesis> own_hypotheses(const Inquiry& inquiry, Fallback fallback) {
+  const Network& network = inquiry.network();
+  std::vector<NamedHypothesis> named;
+  for (const VariableId id : network.queries.empty() ? network.choices : network.queries) {
+    for (State state = 1; state < network.states(id); ++state) named.push_back({id, state});
+  }
+  if (network.from_program) return named;
+  for (const VariableId id : unobserved(network, inquiry.evidence)) {
+    if (fallback == Fallback::every_variable) {
+      named.push_back({id, std::nullopt});
+      continue;
+    }
+    for (const State state : network.variable(id).faults) named.push_back({id, state});
+  }
+  return named;
+}
+
+void weigh(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
+  std::vector<bool> seen(inquiry.network().size());
+  for (const NamedHypothesis& hypothesis : named) {
+    if (!seen[hypothesis.variable]) inquiry.variables.push_back(hypothesis.variable);
+    seen[hypothesis.variable] = true;
+  }
+  const std::vector<inference::Scope> scopes = inference::singletons(inquiry.variables);
+  inquiry.after = inquiry.engine->tables(inquiry.evidence, scopes, inquiry.budget);
+  if (inquiry.after.total.is_zero()) return;
+  inquiry.before = inquiry.engine->tables({}, scopes, inquiry.budget);
+}
+
+void list_states(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
+  const Network& network = inquiry.network();
+  std::vector<std::size_t> position(network.size());
+  for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
+    const VariableId id = inquiry.variables[i];
+    const std::optional<State> stated = stated_normal(inquiry, id);
+    inquiry.normal.push_back(
+        stated ? *stated : likeliest_sound_state(network.variable(id), inquiry.before[i]));
+    position[id] = i;
+  }
+  // For each state, one more than its place in the list.
+  std::vector<std::size_t> listed(inquiry.after.entries.size());
+  for (const auto& [id, only] : named) {
+    for (State state = only.value_or(0); state < (only ? *only + 1 : network.states(id)); ++state) {
+      std::size_t& place = listed[inquiry.after.starts[position[id]] + state];
+      if (place == 0) {
+        inquiry.hypotheses.push_back({id, state});
+        inquiry.listed_only.push_back(state == inquiry.normal[position[id]]);
+        place = inquiry.hypotheses.size();
+      }
+      if (only) inquiry.listed_only[place - 1] = false;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<VariableId> unobserved(const Network& network, const Evidence& evidence) {
+  std::vector<bool> fixed(network.size());
+  for (const Observation& observation : evidence) {
+    if (observed_state(observation)) fixed[observation.variable] = true;
+  }
+  std::vector<VariableId> variables;
+  for (VariableId id = 0; id < network.size(); ++id) {
+    if (!fixed[id] && network.variable(id).kind != Variable::Kind::auxiliary)
+      variables.push_back(id);
+  }
+  return variables;
+}
+
+Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question& question,
+                Fallback fallback, const Budget& budget) {
+  Inquiry inquiry{std::move(engine), budget};
+  if (!question.interventions.empty()) set_by_hand(inquiry, question.interventions);
+  observe(inquiry, question.evidence);
+  const Network& network = inquiry.network();
+  for (const Finding& finding : question.normal) {
+    inquiry.normal_overrides.push_back(resolve_state(network, finding));
+  }
+
+  std::vector<NamedHypothesis> named;
+  for (const std::string& text : question.hypotheses) {
+    named.push_back(resolve_hypothesis(network, text));
+  }
+  if (named.empty()) {
+    if (fallback == Fallback::nothing) return inquiry;
+    named = own_hypotheses(inquiry, fallback);
+    inquiry.every_variable = !network.from_program && fallback == Fallback::every_variable;
+    inquiry.chosen = !network.from_program && !inquiry.every_variable && named.empty();
+  }
+  if (inquiry.chosen) {
+    choose_causes(inquiry);
+    for (const VariableId id : inquiry.variables) named.push_back({id, std::nullopt});
+  } else {
+    weigh(inquiry, named);
+  }
+  if (inquiry.after.total.is_zero()) refuse_impossible(*inquiry.engine, inquiry.evidence, budget);
+  list_states(inquiry, named);
+  return inquiry;
+}
+
+std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables) {
+  const Network& network = inquiry.network();
+  std::vector<std::optional<State>> known(network.size());
+  for (std::size_t i = 0; i < inquiry.normal.size(); ++i) {
+    known[inquiry.variables[i]] = inquiry.normal[i];
+  }
+  std::vector<VariableId> open;
+  for (const VariableId id : variables) {
+    if (!known[id]) known[id] = stated_normal(inquiry, id);
+    if (!known[id]) open.push_back(id);
+  }
+  if (!open.empty()) {
+    const auto priors = inquiry.engine->tables({}, inference::singletons(open), inquiry.budget);
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      known[open[i]] = likeliest_sound_state(network.variable(open[i]), priors[i]);
+    }
+  }
+  std::vector<State> states;
+  states.reserve(variables.size());
+  for (const VariableId id : variables) states.push_back(*known[id]);
+  return states;
+}
+
+std::string short_name(const Network& network, Literal literal) {
+  const Variable& variable = network.variable(literal.variable);
+  return affirmative_state(variable) == literal.state ? variable.name : network.label(literal);
+}
+
+}  // namespace abduce::explain

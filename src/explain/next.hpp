@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "explain/inquiry.hpp"
+
+namespace abduce::explain {
+
+/// What might be observed: the unobserved variables that the model marks as observable or gives a
+/// cost; with no such marks, all but the hypotheses' own; and if that leaves none, those.
+std::vector<VariableId> possible_tests(const Inquiry& inquiry);
+
+/// Ranks `candidates` by their mutual information with "which of these explanations is true, if
+/// any", or by that for each unit of cost if all have one. The explanations exclude each other.
+std::vector<Test> rank_tests(const Inquiry& inquiry, std::span<const Explanation> explanations,
+                             std::span<const VariableId> candidates);
+
+}  // namespace abduce::explain

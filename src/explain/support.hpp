@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "explain/inquiry.hpp"
+
+namespace abduce::explain {
+
+/// What each finding contributes, seen by leaving it out.
+struct Support {
+  /// For each hypothesis, the weight of evidence (Good 1950) of each finding given the rest, the
+  /// strongest first.
+  std::vector<std::vector<FindingWeight>> weights;
+  /// The finding that the rest count against most, if they make it less than half as probable.
+  std::optional<Conflict> conflict;
+};
+
+Support support(const Inquiry& inquiry, std::span<const Literal> hypotheses);
+
+}  // namespace abduce::explain

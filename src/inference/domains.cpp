@@ -1,0 +1,119 @@
+#include "inference/domains.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace abduce::inference {
+
+Domains::Domains(const Network& network)
+    : network_(network), first_(network.size()), sizes_(network.size()), whole_(network.size(), 1) {
+  std::size_t total = 0;
+  for (VariableId variable = 0; variable < network.size(); ++variable) {
+    first_[variable] = total;
+    total += sizes_[variable] = network.states(variable);
+  }
+  states_.resize(total);
+  supported_.resize(total);
+  for (VariableId variable = 0; variable < network.size(); ++variable) {
+    State* const first = states_.data() + first_[variable];
+    std::iota(first, first + sizes_[variable], 0);
+  }
+}
+
+bool Domains::restricts(const Factor& factor) const {
+  return std::ranges::any_of(factor.scope, [&](VariableId variable) {
+    return sizes_[variable] != network_.states(variable) || sizes_[variable] == 1;
+  });
+}
+
+/// Keeps the states for which `keep(position)` holds, and returns whether any went.
+template <class Keep>
+bool Domains::filter(VariableId variable, Keep keep) {
+  State* const states = states_.data() + first_[variable];
+  const State before = sizes_[variable];
+  State kept = 0;
+  for (State position = 0; position < before; ++position) {
+    if (keep(position)) states[kept++] = states[position];
+  }
+  sizes_[variable] = kept;
+  return kept != before;
+}
+
+bool Domains::observe(const Observation& observation) {
+  const auto states = (*this)[observation.variable];
+  filter(observation.variable, [&](State i) { return observation.likelihoods[states[i]] > 0; });
+  whole_[observation.variable] = 0;
+  return sizes_[observation.variable] != 0;
+}
+
+bool Domains::find_support(const Factor& factor) {
+  for (const VariableId variable : factor.scope) {
+    std::fill_n(supported_.data() + first_[variable], sizes_[variable], 0);
+  }
+  const auto last = (*this)[factor.scope.back()];
+  std::uint8_t* const last_supported = supported_.data() + first_[factor.scope.back()];
+  std::size_t last_missing = last.size();
+  // A conditional's row is never all zeros unless its variable has lost states to something else.
+  const bool rows_hold = factor.conditional && whole(factor.scope.back());
+  bool zeros = false;
+  for_each_row(factor, [&](const double* row) {
+    if (rows_hold && zeros && last_missing == 0) return;
+    std::size_t held = 0;
+    for (std::size_t i = 0; i < last.size(); ++i) {
+      const std::uint8_t holds = row[last[i]] > 0 ? 1 : 0;
+      held += holds;
+      last_missing -= holds & ~last_supported[i];
+      last_supported[i] |= holds;
+    }
+    zeros = zeros || held != last.size();
+    for (std::size_t i = 0; !rows_hold && held != 0 && i + 1 < factor.scope.size(); ++i) {
+      supported_[first_[factor.scope[i]] + position(i)] = 1;
+    }
+  });
+  for (std::size_t i = 0; rows_hold && i + 1 < factor.scope.size(); ++i) {
+    std::fill_n(supported_.data() + first_[factor.scope[i]], sizes_[factor.scope[i]], 1);
+  }
+  return zeros;
+}
+
+bool Domains::propagate(std::span<const Factor* const> factors) {
+  // For each variable, a linked list of the factors that hold it and have shown a zero.
+  struct Watch {
+    std::uint32_t factor, next;
+  };
+  enum class Status : std::uint8_t { unseen, waiting, done };
+  std::vector<Watch> watches(1);
+  std::vector<std::uint32_t> first_watch(network_.size());
+  std::vector<Status> status(factors.size(), Status::unseen);
+  std::vector<std::uint32_t> round(factors.size()), next_round;
+  std::iota(round.begin(), round.end(), 0);
+  for (; !round.empty(); round.swap(next_round), next_round.clear()) {
+    for (const std::uint32_t index : round) {
+      const Factor& factor = *factors[index];
+      const bool unseen = std::exchange(status[index], Status::done) == Status::unseen;
+      if (unseen && std::ranges::find(factor.values, 0.0) == factor.values.end()) continue;
+      if (!find_support(factor)) continue;
+      for (const VariableId variable : factor.scope) {
+        if (unseen) {
+          watches.push_back({index, first_watch[variable]});
+          first_watch[variable] = static_cast<std::uint32_t>(watches.size() - 1);
+        }
+        if (!filter(variable, [&](State i) { return supported_[first_[variable] + i] != 0; })) {
+          continue;
+        }
+        if (sizes_[variable] == 0) return false;
+        if (!factor.conditional || variable != factor.scope.back()) whole_[variable] = 0;
+        for (std::uint32_t at = first_watch[variable]; at != 0; at = watches[at].next) {
+          const std::uint32_t other = watches[at].factor;
+          if (other == index || status[other] != Status::done) continue;
+          status[other] = Status::waiting;
+          next_round.push_back(other);
+        }
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace abduce::inference

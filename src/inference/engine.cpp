@@ -1,0 +1,137 @@
+#include "inference/engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "inference/division.hpp"
+#include "inference/engine_state.hpp"
+#include "inference/evaluation.hpp"
+
+namespace abduce::inference {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+/// The share of the usual effort that goes into a plan which may only serve as an estimate.
+constexpr double kQuickLook = 0.1;
+/// Below this many products, one plan for everything is as good as any.
+constexpr double kWorthDividing = 4e6;
+/// A plan's products for each entry of its order's tables: forward, and back to both operands.
+constexpr double kWorkPerEntry = 3;
+
+/// One call of `Engine::tables`.
+class Solver {
+ public:
+  Solver(const Network& network, Planner& planner, const Evidence& evidence, const Budget& budget)
+      : network_(network), planner_(planner), evidence_(evidence), budget_(budget) {}
+
+  Tables solve(std::span<const Scope> scopes, bool may_divide) {
+    const Problem problem = reduce_network(network_, evidence_, scopes);
+    if (problem.impossible()) return empty_tables(network_, scopes, budget_);
+    auto plan = planner_.plan(problem, scopes, kQuickLook, budget_);
+    if (!plan || plan->work > kWorthDividing / 8) {
+      if (may_divide) {
+        const Division division = cheaper_division(scopes, plan.get());
+        if (!division.groups.empty()) return solve_groups(scopes, division.groups);
+      }
+      if (plan) plan = planner_.plan(problem, scopes, 1, budget_);
+    }
+    const double limit = work_limit(budget_);
+    if (!plan || plan->work > limit) refuse_too_wide(plan ? plan->work : kInfinity, budget_);
+    if (budget_.fits(plan->bytes())) return evaluate(network_, problem, *plan, scopes, budget_);
+
+    // The pass back needs the whole pass forward kept. Without it, each scope takes a pass of its
+    // own in far less memory, which beats slicing where many tables are of middling size.
+    const double one_by_one =
+        scopes.size() > 1 ? plan->work * static_cast<double>(scopes.size()) : kInfinity;
+    Plan sliced = *plan;
+    sliced.shrink(budget_, std::min(limit, one_by_one));
+    if (sliced.work <= std::min(limit, one_by_one)) {
+      return evaluate(network_, problem, sliced, scopes, budget_);
+    }
+    if (one_by_one > limit) refuse_too_wide(sliced.work, budget_);
+    std::vector<Group> groups;
+    for (std::size_t i = 0; i < scopes.size(); ++i) groups.push_back({i});
+    return solve_groups(scopes, groups);
+  }
+
+  Cost estimate(std::span<const Scope> scopes) {
+    const Problem problem = reduce_network(network_, evidence_, scopes);
+    if (problem.impossible()) return {};
+    const auto plan = planner_.plan(problem, scopes, kQuickLook, budget_);
+    Cost cost = plan ? Cost{plan->work, plan->width} : Cost{kInfinity, problem.shape.sizes.size()};
+    if (const Division division = cheaper_division(scopes, plan.get()); !division.groups.empty()) {
+      cost.work = kWorkPerEntry * division.cost;
+    }
+    return cost;
+  }
+
+ private:
+  Division cheaper_division(std::span<const Scope> scopes, const Plan* whole) const {
+    const double work = whole != nullptr ? whole->work : kInfinity;
+    if (scopes.size() < 2 || work < kWorthDividing) return {};
+    return divide(network_, evidence_, scopes, work / kWorkPerEntry, budget_);
+  }
+
+  Tables solve_groups(std::span<const Scope> scopes, const std::vector<Group>& groups) {
+    Tables tables = empty_tables(network_, scopes, budget_);
+    for (const Group& group : groups) {
+      const Tables part = solve(select(scopes, group), false);
+      if (&group == groups.data()) tables.total = part.total;
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        std::ranges::copy(part[i], tables.entries.data() + tables.starts[group[i]]);
+      }
+    }
+    return tables;
+  }
+
+  const Network& network_;
+  Planner& planner_;
+  const Evidence& evidence_;
+  const Budget& budget_;
+};
+
+}  // namespace
+
+std::vector<Scope> singletons(std::span<const VariableId> variables) {
+  std::vector<Scope> scopes;
+  scopes.reserve(variables.size());
+  for (const VariableId variable : variables) scopes.push_back({variable});
+  return scopes;
+}
+
+Tables Tables::select(std::span<const std::size_t> scopes) const {
+  Tables some{.total = total, .starts = {0}};
+  for (const std::size_t scope : scopes) {
+    some.entries.insert(some.entries.end(), (*this)[scope].begin(), (*this)[scope].end());
+    some.starts.push_back(some.entries.size());
+  }
+  return some;
+}
+
+Engine::Engine(std::shared_ptr<const Network> network)
+    : network_(std::move(network)), memory_(std::make_unique<Memory>()) {}
+
+Engine::~Engine() = default;
+
+Tables Engine::tables(const Evidence& evidence, std::span<const Scope> scopes,
+                      const Budget& budget) const {
+  const auto solve = [&] {
+    return Solver(*network_, memory_->planner, evidence, budget).solve(scopes, true);
+  };
+  const auto single = [](const Scope& scope) { return scope.size() == 1; };
+  if (!evidence.empty() || !std::ranges::all_of(scopes, single)) return solve();
+  return *memory_->priors.get({scopes.begin(), scopes.end()}, solve);
+}
+
+Weight Engine::total(const Evidence& evidence, const Budget& budget) const {
+  return tables(evidence, {}, budget).total;
+}
+
+Cost Engine::cost(const Evidence& evidence, std::span<const Scope> scopes,
+                  const Budget& budget) const {
+  return Solver(*network_, memory_->planner, evidence, budget).estimate(scopes);
+}
+
+}  // namespace abduce::inference

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/cache.hpp"
+#include "inference/engine.hpp"
+#include "inference/planner.hpp"
+
+namespace abduce::inference {
+
+/// What an engine keeps from one question to the next.
+struct Engine::Memory {
+  Planner planner;
+  /// Tables without evidence, which every question about the same hypotheses needs again.
+  Cache<std::vector<Scope>, Tables> priors{8};
+};
+
+}  // namespace abduce::inference

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "inference/circuit.hpp"
+
+namespace abduce::inference {
+
+/// A circuit, the nodes that are wanted of it, and a place in memory for each node.
+struct Plan {
+  /// An axis that is conditioned on, to trade time for memory (Pearl's cutset conditioning).
+  struct Slice {
+    Axis axis;
+    std::uint32_t size;
+  };
+
+  /// Lays the circuit out so that a node's memory is used again once nothing needs it.
+  Plan(Circuit computation, std::vector<NodeId> wanted);
+
+  /// What one lane's or one slice's evaluation may need, in bytes.
+  [[nodiscard]] double bytes() const;
+  /// Slices until the plan fits the budget's memory, or costs more than `most_work`.
+  void shrink(const Budget& budget, double most_work);
+
+  Circuit circuit;
+  std::vector<NodeId> outputs;
+  std::vector<Slice> slices;
+
+  /// Each node's place among the entries that all lanes share or, if it is laned, among one lane's.
+  std::vector<std::size_t> offsets;
+  double shared_entries = 0;
+  double lane_entries = 0;
+  /// Products, over all slices, and the part of that which each lane must repeat.
+  double work = 0;
+  double lane_work = 0;
+  std::size_t width = 0;
+
+ private:
+  void lay_out();
+};
+
+/// The order for `plan_tables`. A lone scope is eliminated last, so that no pass back is needed.
+Order order_for_tables(const Shape& shape, const Lists<Axis>& scopes, double uses,
+                       const Budget& budget);
+
+/// Outputs the table of each scope and then the total. The pass back is the derivative of the
+/// pass forward (Darwiche 2003), taken only towards the scopes, and it divides by nothing.
+Plan plan_tables(const Shape& shape, const Lists<Axis>& scopes, const Order& order);
+
+}  // namespace abduce::inference

@@ -1,0 +1,20 @@
+#include "model/intervention.hpp"
+
+#include "abduce/error.hpp"
+
+namespace abduce {
+
+Network intervene(const Network& network, std::span<const Literal> settings) {
+  if (network.markov) {
+    throw InputError(
+        "a Markov network has no causal direction, so nothing can be set by hand in it",
+        {network.name});
+  }
+  Network changed = network;
+  for (const Literal setting : settings) {
+    changed.set_conditional({{setting.variable}, network.observe(setting).likelihoods});
+  }
+  return changed;
+}
+
+}  // namespace abduce
