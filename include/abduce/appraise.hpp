@@ -81,6 +81,7 @@ struct ClauseAppraisal {
   std::string clause;
   std::size_t line = 0;
   std::size_t length = 0;
+  bool ground_fact = false;
   /// ρρ, up to `kManyProofs`. If a limit cut the count short, it lies between these two.
   unsigned proofs = 0;
   unsigned proofs_at_most = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "theory/derivations.hpp"
 
 namespace abduce::theory {
+
+class Courses;
 
 struct AssessOptions {
   AppraisalSettings settings;
@@ -19,6 +22,8 @@ struct AssessOptions {
   bool exceptions = true;
   /// For each hard search, on top of an allowance in proportion to the graph.
   double steps = 1e8;
+  /// Called once the courses are known, to read best proofs from them.
+  std::function<void(const Courses&, TheoryAppraisal&)> with_courses;
 };
 
 /// The measures of a theory, without any text. `examples` are the positive ones, as atoms of the

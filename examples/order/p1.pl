@@ -1,0 +1,2 @@
+% The last two are neighbours.
+r(X,Y,Z) :- s(Y,Z).

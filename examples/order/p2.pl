@@ -1,0 +1,3 @@
+% The middle one is c, or the first is a.
+r(X,c,Z).
+r(a,Y,Z).

@@ -1,0 +1,3 @@
+% Either pair are neighbours.
+r(X,Y,Z) :- s(X,Y).
+r(X,Y,Z) :- s(Y,Z).

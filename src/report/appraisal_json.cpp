@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include "report/appraisal.hpp"
+
+namespace abduce::report {
+namespace {
+
+std::optional<double> prior(std::optional<double> length) {
+  return length ? std::optional(std::exp2(-*length)) : std::nullopt;
+}
+
+void write_loss(JsonWriter& json, const Loss& loss) {
+  json.begin_object().field("atoms", loss.atoms).field("length", loss.length);
+  json.field("examples", loss.examples).end_object();
+}
+
+void write_exceptions(JsonWriter& json, const TheoryAppraisal& theory) {
+  const std::optional<Exceptions>& found = theory.exceptions;
+  if (!found) {
+    for (const char* name : {"exceptions", "exceptions_at_most", "exception", "noise_ratio"}) {
+      json.key(name).null();
+    }
+    return;
+  }
+  json.field("exceptions", found->loss.atoms).field("exceptions_at_most", found->at_most);
+  json.field("noise_ratio", found->noise_ratio).key("exception");
+  if (found->clauses.empty()) {
+    json.null();
+    return;
+  }
+  json.begin_object().field("clauses", found->clauses).field("padding", found->padding);
+  write_loss(json.key("lost"), found->loss);
+  json.key("examples").begin_array();
+  for (const std::size_t example : found->examples) json.value(theory.examples[example].atom);
+  json.end_array().end_object();
+}
+
+void write_separation(JsonWriter& json, const TheoryAppraisal& theory) {
+  json.key("separable").begin_object();
+  for (std::size_t mode = 0; mode < theory.separation.size(); ++mode) {
+    json.field(kSeparationModeNames[mode], theory.separation[mode].separable);
+  }
+  json.end_object().field("well_separable", theory.well_separation.separable);
+  json.key("parts").begin_object();
+  for (std::size_t mode = 0; mode < theory.separation.size(); ++mode) {
+    json.field(kSeparationModeNames[mode], theory.separation[mode].parts);
+  }
+  json.field("well_separable", theory.well_separation.parts).end_object();
+}
+
+void write_clause(JsonWriter& json, const ClauseAppraisal& clause, bool counted) {
+  const auto if_counted = [&](auto value) { return counted ? std::optional(value) : std::nullopt; };
+  json.field("clause", clause.clause).field("line", clause.line).field("length", clause.length);
+  json.field("proofs", if_counted(clause.proofs));
+  json.field("proofs_at_most", if_counted(clause.proofs_at_most));
+  json.field("reinforcement", if_counted(clause.reinforcement));
+  if (clause.loss) {
+    write_loss(json.field("patch", clause.patch).key("lost"), *clause.loss);
+  } else {
+    json.key("patch").null().key("lost").null();
+  }
+}
+
+void write_example(JsonWriter& json, const TheoryAppraisal& theory,
+                   const ExampleAppraisal& example) {
+  json.field("atom", example.atom);
+  json.field("covered", theory.consistent ? std::optional(example.covered) : std::nullopt);
+  json.field("course", theory.mean_course ? std::optional(example.course) : std::nullopt);
+  if (example.proof.empty()) return;
+  json.objects("proof", example.proof, [&](const ProofLine& line) {
+    json.field("depth", line.depth).field("atom", line.atom).field("clause", line.clause);
+    json.field("repeated", line.repeated);
+  });
+}
+
+}  // namespace
+
+void write_appraisal(JsonWriter& json, const TheoryAppraisal& theory) {
+  json.field("file", theory.file).field("exact", theory.exact).field("length", theory.length);
+  json.field("out_of_scope", theory.out_of_scope).field("warnings", theory.warnings);
+  json.field("consistent", theory.consistent);
+  json.field("missed", theory.consistent ? std::optional(theory.missed) : std::nullopt);
+  json.field("negatives", theory.negatives).field("negatives_proved", theory.negatives_proved);
+  json.field("mean_course", theory.mean_course);
+  json.field("mean_course_at_most", theory.mean_course_at_most);
+  json.field("geometric_mean_course", theory.geometric_mean_course);
+  json.field("intensional", theory.intensional).field("model_atoms", theory.model_atoms);
+  write_separation(json, theory);
+  write_exceptions(json, theory);
+  json.field("description_length", theory.description_length);
+  json.field("descriptional_prior", prior(theory.description_length));
+  json.field("explanatory_length", theory.explanatory_length);
+  json.field("explanatory_prior", prior(theory.explanatory_length));
+  json.objects("clauses", theory.clauses, [&](const ClauseAppraisal& clause) {
+    write_clause(json, clause, theory.out_of_scope.empty());
+  });
+  json.objects("examples", theory.examples,
+               [&](const ExampleAppraisal& example) { write_example(json, theory, example); });
+}
+
+}  // namespace abduce::report

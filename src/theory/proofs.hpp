@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "theory/derivations.hpp"
+#include "theory/effort.hpp"
+
+namespace abduce::theory {
+
+/// By clause, up to `kManyProofs`. The two differ only where the effort ran out.
+struct ProofCounts {
+  std::vector<unsigned> at_least;
+  std::vector<unsigned> at_most;
+};
+
+/// Pure reinforcement (Definition 7.1): the proofs of examples that use each clause.
+ProofCounts count_proofs(const Derivations& graph, Effort& effort);
+
+}  // namespace abduce::theory
