@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(abduce VERSION 0.1.0 DESCRIPTION "Inference to the best explanation" LANGUAGES CXX)
 
 option(ABDUCE_TESTS "Build the tests" OFF)
+option(ABDUCE_PYTHON "Build the Python module" OFF)
 option(ABDUCE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -38,6 +39,11 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.cpp)
   add_executable(abduce_command src/main.cpp)
   set_target_properties(abduce_command PROPERTIES OUTPUT_NAME abduce)
   target_link_libraries(abduce_command PRIVATE abduce_cli)
+endif()
+
+include(cmake/Install.cmake OPTIONAL)
+if(SKBUILD OR ABDUCE_PYTHON)
+  include(cmake/Python.cmake OPTIONAL)
 endif()
 
 if(ABDUCE_TESTS)

@@ -4,40 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "base/weight.hpp"
 #include "inference/contraction.hpp"
 #include "inference/engine.hpp"
 #include "model/network.hpp"
 
 namespace abduce::inference {
-
-/// A list of lists in two flat arrays.
-template <class T>
-class Lists {
- public:
-  void push(T item) { items_.push_back(item); }
-  /// Ends the list that `push` has been adding to.
-  void close() { ends_.push_back(static_cast<std::uint32_t>(items_.size())); }
-  void add(std::span<const T> list) {
-    items_.insert(items_.end(), list.begin(), list.end());
-    close();
-  }
-  void reserve(std::size_t lists, std::size_t items) {
-    ends_.reserve(lists + 1);
-    items_.reserve(items);
-  }
-
-  [[nodiscard]] std::size_t size() const { return ends_.size() - 1; }
-  [[nodiscard]] std::size_t items() const { return items_.size(); }
-  [[nodiscard]] std::span<const T> operator[](std::size_t i) const {
-    return {items_.data() + ends_[i], ends_[i + 1] - ends_[i]};
-  }
-  friend bool operator==(const Lists&, const Lists&) = default;
-
- private:
-  std::vector<T> items_;
-  std::vector<std::uint32_t> ends_{0};
-};
 
 /// The shape of a product of tables, which is all that planning looks at.
 struct Shape {
