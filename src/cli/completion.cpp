@@ -55,7 +55,7 @@ std::vector<std::string> names_in_model(std::span<const std::string> words, bool
   for (const std::string& word : words) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(word, ignored)) continue;
     try {
-      const Info info = Model::load(word).info({.time_limit = 1.0});
+      const Info info = Model::load(word).info({.limits = {.time_limit = 1.0}});
       const bool network = info.kind.ends_with("network");
       for (const Info::Variable& variable : info.variables) {
         if (!wants_state) names.push_back(variable.name + (network && needs_state ? "=" : ""));

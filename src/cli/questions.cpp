@@ -55,6 +55,8 @@ void add_question(Command& command, Arguments& arguments) {
 
 void add_methods(Command& command, ExplainOptions& options) {
   command.choice("-m,--method", options.method, report::method_names(), "How to explain");
+  command.flag("--brief", options.brief,
+               "Skip the competition, for and against, and what to observe");
   command.option("--examples", "FILE", options.examples,
                  "minimal: pos and neg examples to judge the assumptions by");
   command.option("--background", "FILE", options.background, "minimal: clauses that are trusted");
@@ -161,7 +163,8 @@ Command info_command() {
   add_model(command, *arguments);
   add_files(command, *arguments);
   command.run = [arguments](Session& session) {
-    const Info info = Model::load(arguments->model, arguments->format).info(session.limits());
+    const Info info =
+        Model::load(arguments->model, arguments->format).info({.limits = session.limits()});
     if (!arguments->dot_file.empty()) session.write(arguments->dot_file, render_dot(info));
     show(session, info, arguments->dot_file);
     return 0;

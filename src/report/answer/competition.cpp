@@ -91,7 +91,7 @@ std::shared_ptr<const Document> close_up(const Answer& answer, const Pair& pair)
 void add_heat_map(Layout& layout) {
   const Answer& answer = layout.answer;
   std::map<std::size_t, std::size_t> places;  // from a hypothesis to its row
-  for (const auto* pairs : {&answer.pairs}) {
+  for (const auto* pairs : {&answer.pairs, &answer.other_pairs}) {
     for (const Pair& pair : *pairs) places.insert({{pair.a, 0}, {pair.b, 0}});
   }
   const std::size_t count = places.size();
@@ -103,7 +103,7 @@ void add_heat_map(Layout& layout) {
     map.rows.push_back(answer.hypotheses[hypothesis].short_name);
   }
   map.columns = map.rows;
-  for (const auto* pairs : {&answer.pairs}) {
+  for (const auto* pairs : {&answer.pairs, &answer.other_pairs}) {
     for (const Pair& pair : *pairs) {
       if (!places.contains(pair.a) || !places.contains(pair.b)) continue;
       HeatMap::Entry entry{places[pair.a], places[pair.b], pair.degree,
@@ -140,7 +140,8 @@ void add_competition(Layout& layout) {
   const Answer& answer = layout.answer;
   Document& document = layout.document;
   const bool asked = answer.kind == Answer::Kind::compete;
-  if (answer.pairs.empty()) {
+  if (answer.pairs.empty() &&
+      (!appears(Show::detail, layout.options) || answer.other_pairs.empty())) {
     if (asked) document.add(Callout{"Competition needs two hypotheses on different variables."});
     add_simplifications(layout);
     return;

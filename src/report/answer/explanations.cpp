@@ -196,15 +196,16 @@ void add_branches(Layout& layout, const Ranking& ranking) {
 
 Tree proof_tree(const std::vector<ProofStep>& proof, std::size_t shown) {
   // In the order of `ProofStep::Kind`.
-  constexpr std::array kRoles = {"rule", "fact", "assumed", "has no proof", "as above"};
+  constexpr std::array kRoles = {"rule", "fact", "assumed", "", "as above"};
   Tree tree;
   for (std::size_t i = 0; i < shown; ++i) {
     const ProofStep& step = proof[i];
     std::string role = kRoles.at(static_cast<std::size_t>(step.kind));
-    if (step.kind == ProofStep::Kind::negation && step.atom.starts_with("\\+")) role = "holds";
-    if (step.line > 0) role += fmt::format(", line {}", step.line);
+    if (step.line > 0) role += fmt::format("{}line {}", role.empty() ? "" : ", ", step.line);
+    const bool negated = step.kind == ProofStep::Kind::negation;
     const Tone tone = step.kind == ProofStep::Kind::assumption ? Tone::warning : Tone::muted;
-    tree.nodes.push_back({step.depth, code(step.atom) + Text("  " + role, tone)});
+    tree.nodes.push_back(
+        {step.depth, (negated ? "not " : "") + code(step.atom) + Text("  " + role, tone)});
   }
   return tree;
 }

@@ -1,0 +1,82 @@
+"""Runs the built command as a user would, in a folder that holds a copy of the examples."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("ABDUCE_COMMAND", ROOT / "build/release/abduce")).resolve()
+
+
+class Abduce:
+    root = ROOT
+    program = PROGRAM
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.environment = {
+            **os.environ,
+            "PATH": f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}",
+            "COLUMNS": "100",
+        }
+
+    def shell(self, script: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        return self._spawn(["bash", "-e", "-o", "pipefail", "-c", script], status)
+
+    def run(self, *words: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        return self._spawn([str(PROGRAM), *words], status)
+
+    def text(self, *words: str) -> str:
+        return self.run(*words).stdout
+
+    def json(self, *words: str) -> Any:
+        return json.loads(self.text(*words, "--json"))
+
+    def write(self, name: str, text: str) -> str:
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return name
+
+    def _spawn(self, command: list[str], status: int) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert done.returncode == status, f"{command}\n{done.stderr}"
+        return done
+
+
+@pytest.fixture
+def abduce(tmp_path: Path) -> Abduce:
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    return Abduce(tmp_path)
+
+
+@pytest.fixture
+def awkward_model(abduce: Abduce) -> str:
+    """Two causes of one effect, under names that are markup, DOT or a spreadsheet's formula."""
+
+    def variable(name: str, states: tuple[str, str], table: str, parents: str = "") -> str:
+        outcomes = "".join(f"<OUTCOME>{state}</OUTCOME>" for state in states)
+        return (
+            f"<VARIABLE><NAME>{name}</NAME>{outcomes}</VARIABLE>"
+            f"<DEFINITION><FOR>{name}</FOR>{parents}<TABLE>{table}</TABLE></DEFINITION>"
+        )
+
+    first, second = "&lt;/script&gt;&lt;b&gt;x", '@SUM("\\N")'
+    parents = f"<GIVEN>{first}</GIVEN><GIVEN>{second}</GIVEN>"
+    nodes = (
+        variable(first, ("yes", "no"), "0.2 0.8")
+        + variable(second, ("yes", "no"), "0.2 0.8")
+        + variable("seen", ("[a,b]", "x=1|2"), "0.9 0.1 0.2 0.8 0.2 0.8 0.01 0.99", parents)
+    )
+    return abduce.write("awkward.xml", f'<BIF VERSION="0.3"><NETWORK>{nodes}</NETWORK></BIF>')

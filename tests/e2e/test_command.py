@@ -1,0 +1,231 @@
+"""The command line: what it prints, how it ends, and what it does to the user's files."""
+
+import csv
+import io
+import math
+import os
+import pty
+import select
+import signal
+import subprocess
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+from conftest import Abduce
+
+COMMANDS = ["explain", "query", "compete", "next", "info", "appraise", "learn", "revise", "study"]
+ASIA = "examples/asia.bif"
+CHEST = [ASIA, "-e", "xray=yes", "-e", "dysp=yes", "-H", "bronc", "-H", "lung", "-H", "tub"]
+LAWN = "abducible(rain).\nabducible(sprinkler).\nwet :- rain.\nwet :- sprinkler.\nslip :- wet.\n"
+
+
+def flowed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def test_explain_fits_a_screen_and_speaks_plainly(abduce: Abduce) -> None:
+    text = abduce.text("explain", *CHEST)
+    for words in [
+        "Given xray=yes, dysp=yes (probability 0.0707)",
+        "bronc and lung are each more likely than not",
+        "lung=yes 5.5% 62.1%",
+        "1. bronc and lung 38.9%",
+        "were tub true, lung would fall from 62% to 6%",
+        "tend to occur together, but this evidence sets them against each other",
+        "Observe next: smoke",
+    ]:
+        assert words in flowed(text)
+    assert len(text.splitlines()) <= 36
+    assert "\x1b" not in text
+
+
+@pytest.mark.parametrize("columns", [60, 80])
+def test_text_wraps_to_the_terminal(abduce: Abduce, columns: int) -> None:
+    abduce.environment["COLUMNS"] = str(columns)
+    assert max(map(len, abduce.text("explain", *CHEST).splitlines())) <= columns
+
+
+def test_json_holds_the_murder_example(abduce: Abduce) -> None:
+    question = ["examples/murder.bif", "-e", "evidence=yes", "-H", "smith=yes", "-H", "jones=yes"]
+    answer = abduce.json("compete", *question)
+    assert answer["exact"] is True
+    assert answer["log_evidence"] == pytest.approx(math.log(0.1064), rel=1e-14)
+    assert answer["hypotheses"][0]["posterior"] == pytest.approx(0.068 / 0.1064, rel=1e-14)
+    (pair,) = answer["pairs"]
+    assert (pair["degree"], pair["direct"]) == (pytest.approx(0.2230, abs=5e-5), 0)
+    assert pair["prior_table"] == pytest.approx([0.04, 0.16, 0.16, 0.64])
+    assert "pairs" not in abduce.json("query", *question)
+    best = abduce.json("explain", *question)["explanations"][0]
+    assert best["assignment"] == {"smith": "yes", "jones": "yes"}
+
+
+def test_infinite_and_undefined_measures_are_named(abduce: Abduce) -> None:
+    question = ["compete", ASIA, "-e", "lung=yes", "-H", "either=yes", "-H", "bronc=yes"]
+    assert abduce.json(*question)["pairs"][0]["degree"] is None
+    assert "either is certain" in abduce.text(*question)
+    sure = abduce.json("query", ASIA, "-e", "lung=yes", "-H", "either=yes")
+    assert sure["hypotheses"][0]["bayes_factor"] == "inf"
+
+
+def test_values_are_never_split(abduce: Abduce, awkward_model: str) -> None:
+    for state, chance in [("[a,b]", 0.1064), ("x=1|2", 0.8936)]:
+        answer = abduce.json("query", "-e", f"seen={state}", awkward_model)
+        assert answer["log_evidence"] == pytest.approx(math.log(chance))
+    program = abduce.write("lists.pl", "0.25::p([a,b],c).\n")
+    assert abduce.json("query", program, "-H", "p([a,b],c)")["hypotheses"][0]["posterior"] == 0.25
+
+
+def test_a_file_of_findings_is_the_same_as_typing_them(abduce: Abduce) -> None:
+    file = abduce.write("findings.txt", "# seen today\r\ndysp=yes\r\n")
+    typed = abduce.json("query", ASIA, "-e", "xray=yes", "-e", "dysp=yes")
+    assert abduce.json("query", ASIA, "-e", "xray=yes", "-E", file) == typed
+
+
+def test_minimal_explanations_come_with_a_proof(abduce: Abduce) -> None:
+    question = ["explain", abduce.write("lawn.pl", LAWN), "-e", "slip"]
+    first, second = abduce.json(*question)["explanations"]
+    assert (first["assumptions"], second["assumptions"]) == (["rain"], ["sprinkler"])
+    assert [step["atom"] for step in first["proof"]] == ["slip", "wet", "rain"]
+    assert "└─ rain assumed" in flowed(abduce.text(*question))
+
+
+def test_nothing_explains_this_is_an_answer(abduce: Abduce) -> None:
+    program = abduce.write("lawn.pl", LAWN + ":- wet.\n")
+    assert "Nothing explains this" in abduce.text("explain", program, "-e", "slip")
+
+
+def test_all_methods_stand_side_by_side(abduce: Abduce) -> None:
+    methods = abduce.json("explain", *CHEST, "--method", "all")["methods"]
+    text = abduce.text("explain", *CHEST, "--method", "all")
+    assert len(methods) >= 7
+    assert all(f"\n  {method['method']} " in text for method in methods)
+
+
+def test_csv_keeps_names_as_text(abduce: Abduce, awkward_model: str) -> None:
+    rows = list(csv.DictReader(io.StringIO(abduce.text("query", awkward_model, "--csv"))))
+    assert {row["name"]: float(row["prior"]) for row in rows}['\'@SUM("\\N")=yes'] == 0.2
+
+
+def test_graphviz_draws_names_as_text(abduce: Abduce, awkward_model: str) -> None:
+    svg = abduce.shell(f"abduce explain {awkward_model} -e 'seen=[a,b]' --dot - | dot -Tsvg").stdout
+    labels = {node.text for node in ElementTree.fromstring(svg).iterfind(".//{*}text")}
+    assert {"</script><b>x", '@SUM("\\N")', "63.9%", "observed: [a,b]"} <= labels
+
+
+def test_a_drawing_leaves_out_what_does_not_matter(abduce: Abduce) -> None:
+    drawing = abduce.text("query", ASIA, "-e", "smoke=yes", "-H", "lung", "--dot", "-")
+    assert drawing.count("->") == 1
+    assert abduce.text("info", ASIA, "--dot", "-").count("->") == 8
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ([], 2, "Usage: abduce COMMAND"),
+        (["explian"], 2, "did you mean explain?"),
+        (["query"], 2, "MODEL is missing"),
+        (["query", ASIA, "--jsno"], 2, "did you mean --json?"),
+        (["query", ASIA, "-e", "xray=yes", "dysp=yes"], 2, "needs its own -e"),
+        (["query", ASIA, "-e"], 2, "FINDING"),
+        (["query", ASIA, "--json", "--csv"], 2, "only one of"),
+        (["query", ASIA, "--html", "--json"], 2, "a file's name must follow"),
+        (["query", ASIA, "--memory-limit", "lots"], 2, "not a size"),
+        (["query", ASIA, "--time-limit", "-1"], 2, "--time-limit"),
+        (["explain", ASIA, "-k", "-3"], 2, "not a whole number"),
+        (["explain", ASIA, "-k", "1", "-k", "2"], 2, "only once"),
+        (["explain", ASIA, "--method", "best"], 2, "not one of auto, map"),
+        (["query", "absent.bif"], 1, "absent.bif: "),
+        (["query", ASIA, "-e", "xrey=yes"], 1, "did you mean xray?"),
+        (["query", ASIA, "-e", "lung=yes", "-e", "either=no"], 1, "either=no"),
+        (["query", ASIA, "--html", "absent/report.html"], 1, "cannot write it"),
+    ],
+)
+def test_failures(abduce: Abduce, words: list[str], status: int, message: str) -> None:
+    done = abduce.run(*words, status=status)
+    assert message in done.stderr
+    assert done.stdout == ""
+
+
+def test_a_limit_with_nothing_to_show_is_status_3(abduce: Abduce) -> None:
+    endless = abduce.write("endless.pl", "0.5::p.\nn(0) :- p.\nn(Y) :- n(X), Y is X + 1.\n")
+    done = abduce.run("query", endless, "-H", "n(_)", "--time-limit", "0.05", status=3)
+    assert "--time-limit" in done.stderr
+
+
+@pytest.mark.parametrize("option", ["--html", "--dot"])
+def test_a_report_replaces_only_a_report(abduce: Abduce, option: str) -> None:
+    before = (abduce.folder / ASIA).read_bytes()
+    abduce.run("info", option, ASIA, "examples/murder.bif", status=2)
+    assert (abduce.folder / ASIA).read_bytes() == before
+    for _ in range(2):
+        abduce.run("info", ASIA, option, "out")
+
+
+def test_a_full_disk_is_an_error_and_spares_the_old_file(abduce: Abduce) -> None:
+    assert "No space left" in abduce.shell(f"abduce info {ASIA} >/dev/full", status=1).stderr
+    abduce.write("report.html", "old")
+    abduce.shell(f"ulimit -f 1; abduce info {ASIA} --html report.html", status=1)
+    assert (abduce.folder / "report.html").read_text() == "old"
+    assert sorted(path.name for path in abduce.folder.iterdir()) == ["examples", "report.html"]
+
+
+def test_a_closed_pipe_ends_quietly(abduce: Abduce) -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([abduce.program, "--help"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(abduce: Abduce) -> None:
+    screen, terminal = pty.openpty()
+    words = [str(abduce.program), "study", "--models", "1e11", "--threads", "1"]
+    with subprocess.Popen(
+        words, stdout=subprocess.DEVNULL, stderr=terminal, env={"TERM": "xterm"}
+    ) as process:
+        try:
+            assert select.select([screen], [], [], 60)[0]
+            assert b"%" in os.read(screen, 1000)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) in (0, 3)
+        finally:
+            process.kill()
+            os.close(screen)
+            os.close(terminal)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_examples_that_work(abduce: Abduce, command: str) -> None:
+    assert f"\n  {command} " in abduce.text("--help")
+    examples = abduce.text(command, "--help").split("\nExample")[1].splitlines()[1:]
+    assert examples
+    assert abduce.shell("\n".join(examples)).stdout
+
+
+def test_version(abduce: Abduce) -> None:
+    name, version = abduce.text("--version").split()
+    assert name == "abduce"
+    assert f'"{version}"' in (abduce.root / "include/abduce/version.hpp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "replies"),
+    [
+        ("ex", ["explain"]),
+        ("explain --met", ["--method"]),
+        ("explain --method mp", ["mpe"]),
+        (f"explain {ASIA} -e x", ["xray="]),
+        (f"explain {ASIA} -e xray=", ["yes", "no"]),
+        (
+            f"explain {ASIA} -H ",
+            ["asia", "bronc", "dysp", "either", "lung", "smoke", "tub", "xray"],
+        ),
+        ("explain exam", []),
+    ],
+)
+def test_bash_completion(abduce: Abduce, line: str, replies: list[str]) -> None:
+    done = abduce.shell(
+        f"set +e; source <(abduce completion bash); COMP_LINE='abduce {line}'; "
+        'COMP_POINT=${#COMP_LINE}; _abduce abduce; echo "${COMPREPLY[@]}"'
+    )
+    assert sorted(done.stdout.split()) == sorted(replies)

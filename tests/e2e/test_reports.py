@@ -1,0 +1,90 @@
+"""Opens the HTML reports in headless Chromium, and clicks through them."""
+
+import shlex
+import shutil
+from collections.abc import Iterator
+
+import pytest
+from conftest import Abduce
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+CHEST = shlex.split("explain examples/asia.bif -e xray=yes -e dysp=yes -H bronc -H lung -H tub")
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser: Browser) -> Iterator[Page]:
+    """A page on which a console message, a script's error or a request fails the test."""
+    faults: list[str] = []
+    tab = browser.new_page()
+    tab.on("console", lambda message: faults.append(message.text))
+    tab.on("pageerror", lambda error: faults.append(str(error)))
+    tab.on("request", lambda r: None if r.is_navigation_request() else faults.append(r.url))
+    yield tab
+    tab.close()
+    assert faults == []
+
+
+def open_report(page: Page, abduce: Abduce, *words: str) -> None:
+    abduce.run(*words, "--html", "report.html")
+    page.goto((abduce.folder / "report.html").as_uri())
+
+
+def test_a_cell_of_the_heat_map_opens_its_pair(page: Page, abduce: Abduce) -> None:
+    open_report(page, abduce, *CHEST)
+    expect(page.locator(".ab-bar u")).to_have_count(3)
+    expect(page.locator("[popover]:visible")).to_have_count(0)
+    page.get_by_role("button", name="+0.89").first.click()
+    pair = page.locator("[popover]:visible")
+    for words in ["lung vs tub", "Before the evidence", "Given the evidence", "Indirect part"]:
+        expect(pair).to_contain_text(words)
+    pair.get_by_role("button", name="Close").click()
+    expect(pair).to_have_count(0)
+
+
+def test_names_stay_text(page: Page, abduce: Abduce, awkward_model: str) -> None:
+    open_report(page, abduce, "explain", awkward_model, "-e", "seen=[a,b]")
+    page.locator(".ab-heat button").first.click()
+    expect(page.locator("[popover]:visible")).to_contain_text("</script><b>x")
+    expect(page.locator("b, script")).to_have_count(0)
+
+
+def test_proofs_fold(page: Page, abduce: Abduce) -> None:
+    rules = "abducible(rain).\nabducible(hose).\nwet :- rain.\nwet :- hose.\nslip :- wet.\n"
+    open_report(page, abduce, "explain", abduce.write("lawn.pl", rules), "-e", "slip")
+    assumed = page.locator(".ab-tree .ab-warning:visible")
+    expect(assumed).to_have_count(1)
+    page.locator(".ab-fold > summary").click()
+    expect(assumed).to_have_count(2)
+    page.locator(".ab-tree summary").first.click()
+    expect(assumed).to_have_count(1)
+
+
+def test_dark_mode_is_for_the_screen_only(page: Page, abduce: Abduce) -> None:
+    open_report(page, abduce, *CHEST)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator(".abduce")).to_have_css("background-color", "rgb(19, 23, 30)")
+    page.emulate_media(media="print")
+    expect(page.locator(".abduce")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["explain", "query", "compete", "next", "info", "appraise", "learn", "revise", "study"],
+)
+def test_every_command_has_a_report_that_fits_a_phone(
+    page: Page, abduce: Abduce, command: str
+) -> None:
+    example = abduce.text(command, "--help").split("\nExample")[1].splitlines()[1]
+    page.set_viewport_size({"width": 360, "height": 740})
+    open_report(page, abduce, *shlex.split(example)[1:])
+    expect(page.locator("h1")).not_to_be_empty()
+    assert page.locator("table, .ab-listing").count() > 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
