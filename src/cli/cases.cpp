@@ -1,10 +1,107 @@
 #include "cli/cases.hpp"
 
-namespace abduce::cli {
+#include <fmt/core.h>
 
-CasesRun add_case_options(Command& /*command*/, Answer::Kind /*kind*/) {
-  return [](Session&, const Model&, const Question&, const ExplainOptions&) {
-    return std::optional<int>();
+#include <filesystem>
+#include <memory>
+
+#include "abduce/cases.hpp"
+#include "api/loaded_model.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "formats/read.hpp"
+#include "report/numbers.hpp"
+
+namespace abduce::cli {
+namespace {
+
+struct Arguments {
+  std::optional<std::string> table;
+  std::string output;
+  CaseOptions options;
+};
+
+void check_output(const std::string& output, std::initializer_list<std::string> inputs) {
+  for (const std::string& input : inputs) {
+    if (std::error_code missing; std::filesystem::equivalent(output, input, missing)) {
+      throw UsageError(fmt::format("--output would overwrite {}; name a new file", input));
+    }
+  }
+}
+
+/// A file's extension outranks --json, which may be meant for the summary alone.
+OutputFormat row_format(const std::string& output, OutputFormat asked) {
+  const std::string extension = formats::format_of(output);
+  const bool json = extension == "json" || extension == "jsonl" || extension == "ndjson" ||
+                    (extension != "csv" && asked == OutputFormat::json);
+  return json ? OutputFormat::json : OutputFormat::csv;
+}
+
+/// For standard error, while the rows are on standard output.
+void note_summary(Session& session, const CaseSummary& summary) {
+  for (const std::string& error : summary.errors) session.note(error);
+  for (const std::string& note : summary.notes) session.note(note);
+  if (!summary.passed.empty()) session.note("Passed through: " + listed(summary.passed) + '.');
+  if (const auto& score = summary.score) {
+    session.note(fmt::format("Top 1: {}; top 3: {}; log loss: {}.", report::percent(score->top1),
+                             report::percent(score->top3), report::number(score->log_loss)));
+  }
+  const std::string failures = fmt::format("; {} with an error", report::grouped(summary.failed));
+  session.note(fmt::format("{} of {} cases answered{}.",
+                           report::grouped(summary.cases - summary.failed),
+                           report::grouped(summary.cases), summary.failed > 0 ? failures : ""));
+}
+
+int run(Session& session, const Model& model, const Arguments& arguments) {
+  const std::string table = *arguments.table == "-" ? "/dev/stdin" : *arguments.table;
+  const OutputFormat asked = session.render_options().format;
+  const bool rows_wanted = arguments.options.truth.empty() || asked == OutputFormat::csv;
+  const bool rows_printed = session.html_file() != "-" &&
+                            (arguments.output.empty() ? rows_wanted : arguments.output == "-");
+  CaseSink sink{row_format(arguments.output, asked)};
+  std::optional<OutputFile> file;
+  if (rows_printed) {
+    sink.write = [&](std::string_view lines) { session.print(lines); };
+  } else if (!arguments.output.empty() && arguments.output != "-") {
+    check_output(arguments.output, {table, model.loaded().name()});
+    file.emplace(arguments.output);
+    sink.write = [&](std::string_view lines) { file->write(lines); };
+  }
+  const CaseSummary summary = answer_cases(model, table, sink, arguments.options);
+  if (file) file->commit();
+  if (rows_printed) {
+    session.write_page([&](const RenderOptions& options) { return render(summary, options); });
+    note_summary(session, summary);
+  } else {
+    session.show(summary);
+  }
+  return summary.failed > 0 && summary.failed == summary.cases ? 1 : 0;
+}
+
+}  // namespace
+
+CasesRun add_case_options(Command& command, Answer::Kind kind) {
+  const auto arguments = std::make_shared<Arguments>();
+  CaseOptions& options = arguments->options;
+  options.kind = kind;
+  command.option("--cases", "FILE", arguments->table,
+                 "Answer for each row of a table, as CSV; - reads standard input");
+  command.option("--truth", "COLUMN", options.truth,
+                 "With --cases: score the diagnoses against this column of known outcomes");
+  command.option("--keep", "COLUMN", options.keep,
+                 "With --cases: pass this column through, and do not read it as a finding");
+  command.option("-o,--output", "FILE", arguments->output,
+                 "With --cases: write the rows here, and print a summary");
+  return [arguments](Session& session, const Model& model, const Question& question,
+                     const ExplainOptions& explain) -> std::optional<int> {
+    CaseOptions& asked = arguments->options;
+    if (!arguments->table) {
+      if (asked.truth.empty() && asked.keep.empty() && arguments->output.empty()) return {};
+      throw UsageError("--truth, --keep and --output need a table: give one with --cases FILE");
+    }
+    asked.question = question;
+    asked.explain = explain;
+    return run(session, model, *arguments);
   };
 }
 

@@ -23,6 +23,9 @@ struct Family {
   std::size_t at = 0;
 };
 
+/// Whether a noisy-MAX child's states run from the most severe to absent, or the other way.
+enum class Severity { falling, rising };
+
 /// Gives the offset in the source of a table's entry; called only for a message.
 using Locator = std::function<std::size_t(std::size_t entry)>;
 
@@ -53,8 +56,9 @@ class NetworkBuilder {
   /// The child's state for each row.
   void add_function(const Family& family, std::span<const State> results);
   /// Díez 1993. `parameters` has a distribution over the child for each state of each parent in
-  /// turn, and then the leak's. The child takes the earliest state that any of them draws.
-  void add_noisy_max(const Family& family, std::vector<double> parameters);
+  /// turn, and then the leak's. The child takes the most severe state that any of them draws.
+  void add_noisy_max(const Family& family, std::vector<double> parameters,
+                     Severity severity = Severity::falling);
 
   /// Checks that each variable has a table and that there is no cycle.
   [[nodiscard]] Network finish() &&;

@@ -10,20 +10,21 @@ namespace {
 /// Up to this size one table is as fast as a chain, and leaves nothing extra to sum out.
 constexpr double kWidestPlainTable = 1024;
 
-/// For each row of `table` and each row of `cause`, the distribution of the earlier of two states
-/// drawn from them. Nothing is subtracted, so small probabilities keep their digits.
+/// For each row of `table` and each row of `cause`, the distribution of the more severe of two
+/// states drawn from them. Nothing is subtracted, so small probabilities keep their digits.
 std::vector<double> combine(std::span<const double> table, std::span<const double> cause,
-                            std::size_t states) {
+                            std::size_t states, Severity severity) {
   std::vector<double> result(table.size() / states * cause.size());
   double* out = result.data();
   for (std::size_t a = 0; a < table.size(); a += states) {
     for (std::size_t b = 0; b < cause.size(); b += states, out += states) {
-      double table_later = 0;
-      double cause_not_earlier = 0;
-      for (std::size_t state = states; state-- > 0;) {
-        cause_not_earlier += cause[b + state];
-        out[state] = table[a + state] * cause_not_earlier + table_later * cause[b + state];
-        table_later += table[a + state];
+      double table_milder = 0;
+      double cause_no_worse = 0;
+      for (std::size_t rank = 0; rank < states; ++rank) {
+        const std::size_t state = severity == Severity::rising ? rank : states - 1 - rank;
+        cause_no_worse += cause[b + state];
+        out[state] = table[a + state] * cause_no_worse + table_milder * cause[b + state];
+        table_milder += table[a + state];
       }
     }
   }
@@ -38,7 +39,8 @@ std::vector<double> identity(std::size_t states) {
 
 }  // namespace
 
-void NetworkBuilder::add_noisy_max(const Family& family, std::vector<double> parameters) {
+void NetworkBuilder::add_noisy_max(const Family& family, std::vector<double> parameters,
+                                   Severity severity) {
   check_family(family);
   const std::string name = name_of(family.child);
   const std::size_t states = network_.states(family.child);
@@ -73,7 +75,7 @@ void NetworkBuilder::add_noisy_max(const Family& family, std::vector<double> par
             std::exchange(table, identity(states)));
     }
     const std::size_t size = network_.states(parent) * states;
-    table = combine(table, unused.first(size), states);
+    table = combine(table, unused.first(size), states, severity);
     unused = unused.subspan(size);
     link.parents.push_back(parent);
   }

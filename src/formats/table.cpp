@@ -45,6 +45,28 @@ std::size_t closing_quote(std::string_view text, std::size_t at, char separator)
   return kNowhere;
 }
 
+/// Mends the atoms, such as `edge(a,b)`, that were typed without quotes and cut at their commas.
+std::vector<std::string> headings(const std::vector<std::string_view>& cells,
+                                  const std::function<bool(std::string_view)>& known) {
+  constexpr std::size_t kMostArguments = 16;
+  const auto is_open = [](const std::string& text) {
+    return std::ranges::count(text, '(') > std::ranges::count(text, ')');
+  };
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    std::string whole = names.emplace_back(trim(cells[i]));
+    std::size_t last = i;
+    while (is_open(whole) && last + 1 < std::min(cells.size(), i + kMostArguments)) {
+      whole.append(",").append(cells[++last]);
+    }
+    if (last == i || !known(whole)) continue;
+    names.back() = whole;
+    i = last;
+  }
+  while (!names.empty() && names.back().empty()) names.pop_back();
+  return names;
+}
+
 }  // namespace
 
 CellSplitter::CellSplitter(char separator)
@@ -147,10 +169,7 @@ void TableReader::find_header(const std::function<bool(std::string_view)>& known
     Cursor cursor = cursor_;
     Record record;
     for (std::size_t i = 0; i < kRowsAboveHeader && next_record(cursor, separator, record); ++i) {
-      std::vector<std::string> names;
-      for (const std::string_view cell : splitter.split(record.text))
-        names.emplace_back(trim(cell));
-      while (!names.empty() && names.back().empty()) names.pop_back();
+      std::vector<std::string> names = headings(splitter.split(record.text), known);
       const std::pair score{std::ranges::count_if(names, known), std::ssize(names)};
       if (score > best) {
         best = score;

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abduce/answer.hpp"
+#include "abduce/model.hpp"
+#include "abduce/question.hpp"
+#include "abduce/report.hpp"
+
+namespace abduce {
+
+/// One question, to be asked of every row of a table.
+struct CaseOptions {
+  /// `query`, `compete` or `explain`.
+  Answer::Kind kind = Answer::Kind::query;
+  /// Its findings hold in every case, and its limits for the whole table.
+  Question question;
+  /// For `explain`; only the best explanation is given, whatever `k` is.
+  ExplainOptions explain;
+  /// The column of known outcomes to score the diagnoses against. It is never used as a finding.
+  std::string truth;
+  /// Columns to pass through, even if they are named like a variable.
+  std::vector<std::string> keep;
+};
+
+/// A column of a table in memory.
+struct Column {
+  enum class Kind { text, number, boolean };
+
+  std::string name;
+  /// Text: row `i` holds `labels[codes[i]]`, or nothing if its code is negative.
+  std::vector<std::string> labels;
+  std::vector<std::int32_t> codes;
+  /// A table of cases has only text; write its numbers as labels.
+  Kind kind = Kind::text;
+  /// Numbers, or 0 and 1 for false and true. NaN is no value.
+  std::vector<double> numbers;
+};
+
+/// How the diagnoses compare with the known outcomes.
+struct CaseScore {
+  /// Cases whose `truth` is the first, and which ranked `diagnosis` highest.
+  struct Confusion {
+    std::string truth;
+    std::string diagnosis;
+    std::size_t cases = 0;
+  };
+  /// The posteriors in [low, high), of every hypothesis in every case.
+  struct Bin {
+    double low = 0;
+    double high = 0;
+    std::size_t count = 0;
+    double mean_posterior = 0;
+    double share_true = 0;
+  };
+
+  /// Those that have both an answer and a known outcome.
+  std::size_t cases = 0;
+  /// The share of cases in which a true hypothesis (or "none") is the first, or among the first
+  /// three, by posterior.
+  Measure top1;
+  Measure top3;
+  /// The mean of -ln P(the true hypotheses and no others | findings).
+  Measure log_loss;
+  std::vector<Confusion> confusion;
+  /// Without the empty bins.
+  std::vector<Bin> calibration;
+};
+
+/// What a run over a table came to.
+struct CaseSummary {
+  struct Tally {
+    std::string name;
+    Measure mean_posterior;
+    /// The cases in which its posterior is above 0.5.
+    std::size_t likely = 0;
+  };
+
+  std::string table;
+  std::size_t cases = 0;
+  /// The cases that have an error in place of an answer, and the first few errors, with places.
+  std::size_t failed = 0;
+  std::vector<std::string> errors;
+  /// The columns that were read as findings, and those that were not.
+  std::vector<std::string> findings;
+  std::vector<std::string> passed;
+  std::vector<Tally> hypotheses;
+  std::optional<CaseScore> score;
+  /// Whole sentences for the reader.
+  std::vector<std::string> notes;
+  /// False if any case's explanation is not proven best.
+  bool exact = true;
+};
+
+struct CaseResults {
+  /// One row for each case. The columns of `summary.passed` are not copied.
+  std::vector<Column> columns;
+  CaseSummary summary;
+};
+
+/// Where the rows of an answer go.
+struct CaseSink {
+  /// `csv`, or `json` for one object on each line.
+  OutputFormat format = OutputFormat::csv;
+  /// Takes whole lines, in order, on the calling thread. If empty, no rows are written.
+  std::function<void(std::string_view lines)> write;
+};
+
+/// Streams a file of delimited text, gzipped or not, in constant memory. A row that is bad or
+/// impossible gets an error of its own; only a fault of the whole table or question throws.
+CaseSummary answer_cases(const Model& model, const std::filesystem::path& table,
+                         const CaseSink& sink, const CaseOptions& options = {});
+/// The same, with the answer in memory.
+CaseResults answer_cases(const Model& model, const std::filesystem::path& table,
+                         const CaseOptions& options = {});
+/// The same for a table in memory. Each label is looked up once, however many rows hold it.
+CaseResults answer_cases(const Model& model, const std::vector<Column>& table,
+                         const CaseOptions& options = {});
+
+std::string render(const CaseSummary& summary, const RenderOptions& options = {});
+
+}  // namespace abduce

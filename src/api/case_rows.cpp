@@ -1,0 +1,116 @@
+#include "api/case_rows.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <iterator>
+#include <unordered_set>
+
+#include "cases/case_table.hpp"
+#include "report/csv.hpp"
+#include "report/json.hpp"
+
+namespace abduce::api {
+
+using cases::Output;
+
+void RowWriter::start(std::span<const std::string> passed, const cases::Sheet& sheet) {
+  std::unordered_set<std::string> taken;
+  for (const Output& column : sheet.columns()) {
+    columns_.push_back(&column);
+    taken.insert(column.name);
+  }
+  // Scripts rely on the names of our columns, so it is the passed one that gives way.
+  for (std::string name : passed) {
+    while (!taken.insert(name).second) name += "_input";
+    passed_names_.push_back(std::move(name));
+  }
+  if (sink_.format == OutputFormat::json) return;
+  std::string header;
+  for (const std::string& name : passed_names_) header += report::csv_field(name) + ',';
+  for (const Output* column : columns_) header += report::csv_field(column->name) + ',';
+  header.back() = '\n';
+  sink_.write(header);
+}
+
+void RowWriter::write_csv(const cases::Block& block, std::size_t row, std::string& text) const {
+  for (const std::vector<std::string>& column : block.passed) {
+    text.append(report::csv_field(column[row])) += ',';
+  }
+  for (const Output* column : columns_) {
+    if (column->kind == Column::Kind::text) {
+      if (!column->texts[row].empty()) text += report::csv_field(column->texts[row]);
+    } else if (const double number = column->numbers[row]; !std::isnan(number)) {
+      if (column->kind == Column::Kind::boolean) {
+        text += number != 0 ? "true" : "false";
+      } else {
+        char digits[32];
+        text.append(digits, std::to_chars(digits, std::end(digits), number + 0.0).ptr - digits);
+      }
+    }
+    text += ',';
+  }
+  text.back() = '\n';
+}
+
+void RowWriter::write_json(const cases::Block& block, std::size_t row, std::string& text) const {
+  report::JsonWriter json;
+  json.begin_object();
+  for (std::size_t i = 0; i < block.passed.size(); ++i) {
+    json.field(passed_names_[i], block.passed[i][row]);
+  }
+  for (const Output* column : columns_) {
+    json.key(column->name);
+    if (column->kind == Column::Kind::text) {
+      column->texts[row].empty() ? json.null() : json.value(column->texts[row]);
+    } else if (column->kind == Column::Kind::boolean && !std::isnan(column->numbers[row])) {
+      json.value(column->numbers[row] != 0);
+    } else {
+      json.value(column->numbers[row]);
+    }
+  }
+  text += json.end_object().finish();
+}
+
+void RowWriter::write(std::span<const std::string> passed, const cases::Block& block,
+                      const cases::Sheet& sheet) {
+  if (!sink_.write) return;
+  if (columns_.empty()) start(passed, sheet);
+  pieces_.resize(cases::kMostPieces);
+  cases::for_each_piece(block.rows, columns_.size(), budget_,
+                        [&](std::size_t piece, std::size_t first, std::size_t last) {
+                          // On this thread's stack, as neighbouring strings share a cache line.
+                          std::string text = std::move(pieces_[piece]);
+                          for (std::size_t row = first; row < last; ++row) {
+                            sink_.format == OutputFormat::json ? write_json(block, row, text)
+                                                               : write_csv(block, row, text);
+                          }
+                          pieces_[piece] = std::move(text);
+                        });
+  for (std::string& piece : pieces_) {
+    if (!piece.empty()) sink_.write(piece);
+    piece.clear();
+  }
+}
+
+void ColumnGatherer::add(const cases::Sheet& sheet) {
+  columns_.resize(sheet.columns().size());
+  codes_.resize(columns_.size());
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Output& part = sheet.columns()[i];
+    Column& whole = columns_[i];
+    whole.name = part.name;
+    whole.kind = part.kind;
+    whole.numbers.insert(whole.numbers.end(), part.numbers.begin(), part.numbers.end());
+    for (const std::string& text : part.texts) {
+      if (text.empty()) {
+        whole.codes.push_back(-1);
+        continue;
+      }
+      const auto [entry, added] = codes_[i].try_emplace(text, whole.labels.size());
+      if (added) whole.labels.push_back(text);
+      whole.codes.push_back(entry->second);
+    }
+  }
+}
+
+}  // namespace abduce::api

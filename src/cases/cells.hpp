@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cases/layout.hpp"
+#include "model/network.hpp"
+
+namespace abduce::cases {
+
+/// A cell of findings: a state, or one of the values below.
+using Code = std::int32_t;
+constexpr Code kUnobserved = -1;
+/// Several states, or likelihoods.
+constexpr Code kSoft = -2;
+constexpr Code kBad = -3;
+
+struct Reading {
+  Code code = kUnobserved;
+  /// For `kSoft`.
+  Observation observation;
+  /// For `kBad`.
+  std::string error;
+};
+
+/// Whether a cell is blank, or holds one of the usual marks of a missing value.
+bool is_missing(std::string_view cell);
+
+/// Reads the cells of one variable's column. Any number of threads may use it.
+class CellReader {
+ public:
+  CellReader(const Network& network, VariableId variable);
+
+  [[nodiscard]] VariableId variable() const { return variable_; }
+  /// The quick way, for a cell that is empty or spelt as in the model; `kBad` for any other.
+  [[nodiscard]] Code read_plain(std::string_view cell) const {
+    if (cell.empty()) return kUnobserved;
+    const std::vector<std::string>& names = states_.names();
+    for (std::size_t state = 0; state < names.size(); ++state) {
+      if (names[state][0] == cell[0] && names[state] == cell) return static_cast<Code>(state);
+    }
+    return kBad;
+  }
+  [[nodiscard]] Reading read(std::string_view cell) const;
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> states_meant(std::string_view cell) const;
+
+  const Network* network_;
+  VariableId variable_;
+  NameIndex states_;
+};
+
+}  // namespace abduce::cases

@@ -1,0 +1,182 @@
+#include "cases/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace abduce::cases {
+namespace {
+
+std::string loose_key(std::string_view text) {
+  const std::string folded = fold_case(trim(text));
+  std::string key;
+  for (std::size_t i = 0; i < folded.size(); ++i) {
+    const bool no_break = folded.compare(i, 2, "\xC2\xA0") == 0;
+    if (no_break) ++i;
+    if (!no_break && folded[i] != '_' && static_cast<unsigned char>(folded[i]) > ' ') {
+      key += folded[i];
+    } else if (!key.ends_with(' ')) {
+      key += ' ';
+    }
+  }
+  return key;
+}
+
+/// The letters and digits, up to any unit or arguments in brackets.
+std::string stem(std::string_view text) {
+  std::string letters = fold_case(text.substr(0, text.find_first_of("([")));
+  std::erase_if(letters, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
+  return letters;
+}
+
+/// The variable that `heading` seems to be a slip for. A heading that merely contains a variable's
+/// name, as `lung_notes` does, is no slip.
+std::optional<std::string> slip_for(std::string_view heading, std::span<const std::string> names) {
+  const std::string wanted = stem(heading);
+  if (wanted.empty()) return std::nullopt;
+  std::vector<std::string> stems;
+  for (const std::string& name : names) {
+    const std::string letters = stem(name);
+    if (letters == wanted) return name;
+    const bool comparable = std::min(letters.size(), wanted.size()) >= 3 &&
+                            letters.size() <= wanted.size() + 2 &&
+                            wanted.size() <= letters.size() + 2;
+    stems.push_back(comparable ? letters : "");
+  }
+  for (const std::string& near : near_matches(wanted, stems)) {
+    if (!near.empty()) return names[std::ranges::find(stems, near) - stems.begin()];
+  }
+  return std::nullopt;
+}
+
+class Headings {
+ public:
+  Headings(std::span<const std::string> header, const Vocabulary& vocabulary, const Place& place)
+      : index_({header.begin(), header.end()}), vocabulary_(vocabulary), place_(place) {}
+
+  [[nodiscard]] std::vector<std::size_t> named(std::string_view name) const {
+    std::vector<std::size_t> found = index_.find(name);
+    if (!found.empty()) return found;
+    const std::string hint = did_you_mean(name, index_.names());
+    fail(fmt::format("the table has no column {}{}", name,
+                     hint.empty() ? "; it has " + listed(index_.names()) : hint),
+         {std::string(name)});
+  }
+
+  /// Empty if the column names no variable.
+  [[nodiscard]] std::string variable(std::size_t column) const {
+    const std::string& heading = index_.names()[column];
+    const std::vector<std::size_t> found = vocabulary_.variables.find(heading);
+    if (found.size() > 1) {
+      fail(fmt::format("the column {} could be {}; spell it as the model does", heading,
+                       vocabulary_.variables.either(found)),
+           {heading});
+    }
+    if (!found.empty()) return vocabulary_.variables.names()[found[0]];
+    return vocabulary_.atom ? vocabulary_.atom(heading) : "";
+  }
+
+  /// A column of findings that is passed through unread would change every answer in silence.
+  void check_spelling(std::size_t column, std::span<const std::string> unused) const {
+    const std::string& heading = index_.names()[column];
+    const bool has_arguments = vocabulary_.atom && heading.ends_with(')');
+    const auto meant = slip_for(heading, has_arguments ? vocabulary_.predicates : unused);
+    if (!meant) return;
+    fail(fmt::format("the column '{0}' is not in the model, but looks like {1}; rename it, or pass "
+                     "it through with --keep '{0}'",
+                     heading, *meant),
+         {heading, *meant});
+  }
+
+  [[noreturn]] void fail(const std::string& message, std::vector<std::string> names = {}) const {
+    throw InputError(message, place_, std::move(names));
+  }
+
+ private:
+  NameIndex index_;
+  const Vocabulary& vocabulary_;
+  const Place& place_;
+};
+
+}  // namespace
+
+NameIndex::NameIndex(std::vector<std::string> names) : names_(std::move(names)) {
+  for (std::size_t i = 0; i < names_.size(); ++i) by_key_[loose_key(names_[i])].push_back(i);
+}
+
+std::vector<std::size_t> NameIndex::find(std::string_view text) const {
+  const auto found = by_key_.find(loose_key(text));
+  if (found == by_key_.end()) return {};
+  std::vector<std::size_t> exact = found->second;
+  std::erase_if(exact, [&](std::size_t i) { return names_[i] != trim(text); });
+  return exact.empty() ? found->second : exact;
+}
+
+std::string NameIndex::either(std::span<const std::size_t> positions) const {
+  std::vector<std::string> names;
+  for (const std::size_t i : positions) names.push_back(names_[i]);
+  return listed(names, "or");
+}
+
+Vocabulary Vocabulary::of(const Network& network) {
+  std::vector<std::string> names;
+  for (const Variable& variable : network.variables()) {
+    if (variable.kind != Variable::Kind::auxiliary) names.push_back(variable.name);
+  }
+  return {NameIndex(std::move(names))};
+}
+
+bool Vocabulary::knows(std::string_view heading) const {
+  return !variables.find(heading).empty() || (atom && !atom(heading).empty());
+}
+
+Layout::Layout(std::span<const std::string> header, const Vocabulary& vocabulary,
+               std::span<const std::string> keep, std::string_view truth_heading,
+               const Place& place) {
+  const Headings headings(header, vocabulary, place);
+  std::vector<bool> kept(header.size());
+  for (const std::string& name : keep) {
+    for (const std::size_t column : headings.named(name)) kept[column] = true;
+  }
+  if (!truth_heading.empty()) {
+    const std::vector<std::size_t> found = headings.named(truth_heading);
+    if (found.size() > 1) headings.fail(fmt::format("two columns are called {}", truth_heading));
+    truth = found[0];
+    kept[*truth] = true;
+    truth_variable = headings.variable(*truth);
+  }
+  std::unordered_map<std::string, std::size_t> column_of;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    std::string name = kept[column] ? "" : headings.variable(column);
+    if (name.empty()) {
+      passed.push_back(column);
+      continue;
+    }
+    if (const auto [first, added] = column_of.emplace(name, column); !added) {
+      headings.fail(fmt::format("columns {} and {} are both for {}; remove or rename one",
+                                first->second + 1, column + 1, name),
+                    {name});
+    }
+    findings.push_back(column);
+    variables.push_back(std::move(name));
+  }
+  std::vector<std::string> unused = vocabulary.variables.names();
+  std::erase_if(unused, [&](const std::string& name) { return column_of.contains(name); });
+  for (const std::size_t column : passed) {
+    if (!kept[column]) headings.check_spelling(column, unused);
+  }
+  if (findings.empty()) {
+    constexpr std::size_t kShown = 6;
+    const auto& names = vocabulary.atom && unused.empty() ? vocabulary.predicates : unused;
+    headings.fail(fmt::format(
+        "no column holds findings: the header has {}, and the model {}. The header must name the "
+        "variables, with commas, semicolons or tabs between them",
+        listed(header, "and", kShown), listed(names, "and", kShown)));
+  }
+}
+
+}  // namespace abduce::cases

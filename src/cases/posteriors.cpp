@@ -1,0 +1,68 @@
+#include "cases/posteriors.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "abduce/error.hpp"
+#include "explain/clash.hpp"
+
+namespace abduce::cases {
+
+Posteriors::Posteriors(const Context& context, const Hypotheses& hypotheses, Sheet& sheet)
+    : context_(context),
+      hypotheses_(hypotheses),
+      propagator_(context, inference::singletons(hypotheses.variables)) {
+  for (const auto& entry : hypotheses.entries) columns_.push_back(&sheet.add(entry.name));
+}
+
+void Posteriors::run(Block& block, const Propagator::Take& also) {
+  const std::vector<std::size_t> rows = block.sound_rows();
+  totals_.resize(block.rows);
+  propagator_.run(block, rows, {}, [&](std::size_t lane, const inference::Tables& tables) {
+    const std::size_t row = rows[lane];
+    totals_[row] = tables.total;
+    if (tables.total.is_zero()) return;
+    // Dividing by the table's own sum keeps a certain state at exactly 1.
+    Weight sum;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Hypotheses::Entry& entry = hypotheses_.entries[i];
+      const std::span<const Weight> table = tables[entry.slot];
+      if (i == 0 || entry.slot != hypotheses_.entries[i - 1].slot) {
+        sum = std::accumulate(table.begin() + 1, table.end(), table[0]);
+      }
+      columns_[i]->numbers[row] = (table[entry.literal.state] / sum).value();
+    }
+    if (also) also(row, tables);
+  });
+  for (const std::size_t row : rows) {
+    if (totals_[row].is_zero()) block.errors[row] = why_impossible(block, row);
+  }
+}
+
+std::string Posteriors::why_impossible(const Block& block, std::size_t row) {
+  constexpr std::size_t kMostRemembered = 1024;
+  const std::span<const Code> codes = block.codes_of(row);
+  for (const Clash& clash : clashes_) {
+    if (std::ranges::all_of(clash.cells,
+                            [&](auto cell) { return codes[cell.first] == cell.second; })) {
+      return clash.message;
+    }
+  }
+  const explain::Inquiry& inquiry = context_.inquiry;
+  try {
+    explain::refuse_impossible(*inquiry.engine, evidence_of(inquiry, block, row), inquiry.budget);
+  } catch (const ImpossibleEvidence& error) {
+    Clash clash{{}, error.what()};
+    for (std::size_t column = 0; column < codes.size(); ++column) {
+      if (codes[column] < 0) continue;
+      const Literal cell{block.variables[column], static_cast<State>(codes[column])};
+      if (std::ranges::count(error.names(), inquiry.network().label(cell)) != 0) {
+        clash.cells.emplace_back(column, codes[column]);
+      }
+    }
+    if (block.soft[row].empty() && clashes_.size() < kMostRemembered) clashes_.push_back(clash);
+    return clash.message;
+  }
+}
+
+}  // namespace abduce::cases

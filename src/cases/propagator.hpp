@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cases/block.hpp"
+#include "explain/inquiry.hpp"
+#include "inference/engine.hpp"
+
+namespace abduce::cases {
+
+/// A hypothesis that is supposed to hold, or not to.
+struct Supposition {
+  Literal literal;
+  bool holds = true;
+};
+
+/// What every question about one table shares.
+struct Context {
+  const explain::Inquiry& inquiry;
+  /// About how many cases the table has.
+  std::size_t cases = 0;
+  /// Called now and then during long work.
+  std::function<void()> heartbeat;
+};
+
+/// Computes the same tables for many cases, each perhaps under suppositions of its own.
+///
+/// One plan serves all cases, as the lanes of a batch, and is made again only if a block uses a
+/// column in a new way. But where each case observes a few of very many columns, that plan is far
+/// wider than any one case needs, and then each gets its own.
+class Propagator {
+ public:
+  using Suppose = std::function<void(std::size_t lane, std::vector<Supposition>& suppositions)>;
+  using Take = std::function<void(std::size_t lane, const inference::Tables& tables)>;
+
+  /// `supposed` lists the variables that suppositions may be about.
+  Propagator(const Context& context, std::vector<inference::Scope> scopes,
+             std::vector<VariableId> supposed = {});
+
+  /// Lane `i` asks about row `rows[i]`. The callbacks are called from several threads at once.
+  void run(const Block& block, std::span<const std::size_t> rows, const Suppose& suppose,
+           const Take& take);
+  /// Roughly the nanoseconds that a lane of this block would take.
+  [[nodiscard]] double work(const Block& block, std::span<const std::size_t> rows);
+
+ private:
+  void plan(const Block& block, std::span<const std::size_t> rows);
+  [[nodiscard]] std::vector<inference::Varying> varying(const Block& block) const;
+  [[nodiscard]] double work_alone(const Block& block, std::span<const std::size_t> rows) const;
+  void fill(const Block& block, std::size_t row, std::span<const Supposition> suppositions,
+            inference::Row& lane) const;
+  [[nodiscard]] inference::Tables alone(const Block& block, std::size_t row,
+                                        std::span<const Supposition> suppositions) const;
+
+  const Context& context_;
+  std::vector<inference::Scope> scopes_;
+  std::vector<VariableId> supposed_;
+
+  /// For each column: the kinds of cell that have been seen in it.
+  std::vector<std::uint8_t> usage_;
+  std::optional<std::vector<inference::Varying>> planned_;
+  /// For each variable: its place in `planned_`.
+  std::vector<std::uint32_t> positions_;
+  /// Empty where each case gets its own plan.
+  std::optional<inference::Batch> batch_;
+  double work_ = 0;
+};
+
+/// The inquiry's own findings, and then the row's.
+Evidence evidence_of(const explain::Inquiry& inquiry, const Block& block, std::size_t row);
+
+}  // namespace abduce::cases

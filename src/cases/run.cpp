@@ -1,0 +1,189 @@
+#include "cases/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/text.hpp"
+#include "cases/solver.hpp"
+
+namespace abduce::cases {
+namespace {
+
+/// The first block is read before the hypotheses, and so the width of a row, are known.
+constexpr std::size_t kFirstRows = 256;
+constexpr std::size_t kLeastRows = 64;
+constexpr std::size_t kMostRows = 1 << 14;
+constexpr std::size_t kNumbersPerBlock = 1 << 20;
+constexpr std::size_t kErrorsShown = 5;
+
+class Run {
+ public:
+  Run(CaseTable& table, const Subject& subject, const CaseOptions& options, const Budget& budget)
+      : table_(table),
+        subject_(subject),
+        options_(options),
+        budget_(budget),
+        question_(options.question),
+        layout_(table.header(), subject.vocabulary, options.keep, options.truth,
+                table.header_place()) {
+    const std::vector<std::string> header = table.header();
+    summary_.table = table.header_place().file;
+    summary_.findings = layout_.variables;
+    for (const std::size_t column : layout_.passed) summary_.passed.push_back(header[column]);
+  }
+
+  CaseSummary answer(const Emit& emit) && {
+    inquire();
+    const Network& network = this->network();
+    std::vector<CellReader> cells;
+    for (const std::string& name : layout_.variables) {
+      block_.variables.push_back(network.find(name).value());
+      cells.emplace_back(network, block_.variables.back());
+    }
+    table_.next(layout_, cells, kFirstRows, block_, budget_);
+    prepare();
+    const std::size_t width = (solver_ ? solver_->numbers_per_row() : 0) + table_.header().size();
+    const std::size_t rows = std::clamp(kNumbersPerBlock / width, kLeastRows, kMostRows);
+    do {
+      budget_.check(fmt::format("answering the cases, after {}", summary_.cases));
+      answer_block();
+      emit(summary_.passed, block_, sheet_);
+      share_done_ = table_.progress();
+      report();
+    } while (table_.next(layout_, cells, rows, block_, budget_));
+    return finish();
+  }
+
+ private:
+  [[nodiscard]] const Network& network() const { return inquiry_ ? inquiry_->network() : atoms_; }
+  void report() const { budget_.report(share_done_, counted(summary_.cases, "case")); }
+
+  void inquire() {
+    if (!subject_.inquire) {
+      if (layout_.truth)
+        throw UsageError("--truth needs posteriors; give the abducibles a --prior");
+      for (const std::string& name : layout_.variables) {
+        atoms_.add_variable({name, {"false", "true"}, Variable::Kind::atom});
+      }
+      return;
+    }
+    std::vector<std::string> needed = layout_.variables;
+    if (const std::string& truth = layout_.truth_variable; !truth.empty()) {
+      needed.push_back(truth);
+      question_.hypotheses.push_back(truth);
+      if (subject_.vocabulary.atom) question_.hypotheses.push_back("\\+" + truth);
+    }
+    inquiry_ = subject_.inquire(question_, needed);
+  }
+
+  void choose_hypotheses() {
+    question_.hypotheses = usual_causes(*inquiry_, question_, block_);
+    if (question_.hypotheses.empty()) {
+      throw InputError("the first cases suggest no hypotheses; name some with -H",
+                       table_.header_place());
+    }
+    summary_.notes.push_back(
+        fmt::format("The hypotheses ({}) were chosen from the first cases; name others with -H.",
+                    listed(question_.hypotheses)));
+    // The cell readers hold on to the first network; an intervention would make a second.
+    first_engine_ = inquiry_->engine;
+    inquiry_ = subject_.inquire(question_, layout_.variables);
+  }
+
+  [[nodiscard]] Explainer explainer() const {
+    if (!subject_.explain) return {};
+    return [this](std::vector<Finding> findings, const Budget& budget) {
+      Question own = question_;
+      own.evidence.insert(own.evidence.end(), findings.begin(), findings.end());
+      return subject_.explain(own, budget);
+    };
+  }
+
+  void prepare() {
+    if (inquiry_) {
+      if (inquiry_->chosen) choose_hypotheses();
+      const double share = table_.progress();
+      const double cases = static_cast<double>(block_.rows) / (share > 0 ? share : 1e-3);
+      solver_.emplace(Context{*inquiry_, static_cast<std::size_t>(cases), [this] { report(); }},
+                      block_.variables,
+                      Solver::Options{options_.kind, explainer(), layout_.truth.has_value(),
+                                      network().find(layout_.truth_variable)},
+                      sheet_);
+    } else {
+      explanations_.emplace(sheet_);
+    }
+    errors_ = &sheet_.add("error", Column::Kind::text);
+  }
+
+  void answer_block() {
+    sheet_.reset(block_.rows);
+    if (solver_) {
+      solver_->solve(block_);
+    } else {
+      explain_each(block_, atoms_, explainer(), *explanations_, budget_);
+    }
+    summary_.cases += block_.rows;
+    for (const Output& column : sheet_.columns()) {
+      if (column.kind == Column::Kind::boolean)
+        unproven_ += std::ranges::count(column.numbers, 0.0);
+    }
+    for (std::size_t row = 0; row < block_.rows; ++row) {
+      if (block_.errors[row].empty()) continue;
+      errors_->texts[row] = block_.errors[row];
+      if (++summary_.failed > kErrorsShown) continue;
+      summary_.errors.push_back(fmt::format("{}{}: {}",
+                                            summary_.table.empty() ? "row " : summary_.table + ':',
+                                            block_.lines[row], block_.errors[row]));
+    }
+  }
+
+  CaseSummary finish() {
+    if (solver_) solver_->summarise(summary_);
+    if (table_.short_rows() > 0) {
+      summary_.notes.push_back(
+          fmt::format("{} had fewer cells than the header; the last columns were taken as blank.",
+                      counted(table_.short_rows(), "row")));
+    }
+    summary_.exact = unproven_ == 0;
+    if (!summary_.exact) {
+      summary_.notes.push_back(
+          fmt::format("In {} the explanation is not proven best; see the "
+                      "column exact.",
+                      counted(unproven_, "case")));
+    }
+    return std::move(summary_);
+  }
+
+  CaseTable& table_;
+  const Subject& subject_;
+  const CaseOptions& options_;
+  const Budget& budget_;
+  Question question_;
+  Layout layout_;
+
+  std::optional<explain::Inquiry> inquiry_;
+  std::shared_ptr<const inference::Engine> first_engine_;
+  std::optional<Solver> solver_;
+  // Without probabilities, there are only the columns' atoms and each case's explanation.
+  Network atoms_;
+  std::optional<ExplanationColumns> explanations_;
+
+  Block block_;
+  Sheet sheet_;
+  Output* errors_ = nullptr;
+  CaseSummary summary_;
+  std::size_t unproven_ = 0;
+  double share_done_ = -1;
+};
+
+}  // namespace
+
+CaseSummary run(CaseTable& table, const Subject& subject, const CaseOptions& options,
+                const Budget& budget, const Emit& emit) {
+  return Run(table, subject, options, budget).answer(emit);
+}
+
+}  // namespace abduce::cases

@@ -1,0 +1,88 @@
+#include "cases/solver.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+
+namespace abduce::cases {
+
+Solver::Solver(Context context, std::span<const VariableId> observed, Options options, Sheet& sheet)
+    : context_(std::move(context)),
+      options_(std::move(options)),
+      hypotheses_(context_.inquiry, observed),
+      posteriors_(context_, hypotheses_, sheet),
+      sums_(hypotheses_.suspects.size()),
+      likely_(hypotheses_.suspects.size()) {
+  if (options_.kind == Answer::Kind::explain) {
+    explanation_columns_.emplace(sheet);
+    if (!options_.explainer) best_.emplace(context_, hypotheses_, *explanation_columns_);
+  }
+  if (options_.kind != Answer::Kind::query) {
+    competition_.emplace(context_, hypotheses_, options_.kind == Answer::Kind::compete, sheet);
+  }
+  if (options_.scored) scorer_.emplace(context_, hypotheses_, options_.truth_variable);
+  surprise_ = &sheet.add("surprise");
+  log_evidence_ = &sheet.add("log_evidence");
+}
+
+std::size_t Solver::numbers_per_row() const {
+  constexpr std::size_t kNumbersOfOdds = sizeof(explain::Odds) / sizeof(double);
+  const std::size_t suspects = hypotheses_.suspects.size();
+  const std::size_t subjects = options_.kind == Answer::Kind::compete ? suspects : 1;
+  return hypotheses_.entries.size() + (competition_ ? kNumbersOfOdds * subjects * suspects : 0);
+}
+
+void Solver::solve(Block& block) {
+  if (scorer_) scorer_->read_truths(block);
+  if (best_) {
+    best_->start(block);
+    posteriors_.run(block, [&](std::size_t row, const inference::Tables& tables) {
+      best_->note_marginals(row, tables);
+    });
+    best_->finish(block, posteriors_);
+  } else {
+    posteriors_.run(block, {});
+  }
+  if (options_.explainer) {
+    explain_each(block, context_.inquiry.network(), options_.explainer, *explanation_columns_,
+                 context_.inquiry.budget);
+  }
+  if (competition_) competition_->run(block, posteriors_);
+  if (scorer_) scorer_->run(block, posteriors_);
+  const std::vector<std::size_t> rows = block.sound_rows();
+  measure_surprise(rows);
+  tally(rows);
+}
+
+void Solver::measure_surprise(std::span<const std::size_t> rows) {
+  const explain::Inquiry& inquiry = context_.inquiry;
+  for (const std::size_t row : rows) {
+    const Weight total = posteriors_.total(row);
+    const double log = (total / inquiry.before.total).log();
+    surprise_->numbers[row] = std::max(0.0, -log / std::numbers::ln2);
+    log_evidence_->numbers[row] = inquiry.network().markov ? total.log() : log;
+  }
+}
+
+void Solver::tally(std::span<const std::size_t> rows) {
+  answered_ += rows.size();
+  for (const std::size_t row : rows) {
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+      const double posterior = posteriors_.of(hypotheses_.suspects[i], row);
+      sums_[i] += posterior;
+      likely_[i] += posterior > 0.5 ? 1 : 0;
+    }
+  }
+}
+
+void Solver::summarise(CaseSummary& summary) const {
+  for (std::size_t i = 0; i < sums_.size(); ++i) {
+    const Measure mean =
+        answered_ > 0 ? Measure(sums_[i] / static_cast<double>(answered_)) : Measure();
+    summary.hypotheses.push_back(
+        {hypotheses_.entries[hypotheses_.suspects[i]].name, mean, likely_[i]});
+  }
+  if (scorer_) summary.score = scorer_->score();
+}
+
+}  // namespace abduce::cases

@@ -1,0 +1,396 @@
+#include "abduce/cases.hpp"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "abduce/builder.hpp"
+#include "api/loaded_model.hpp"
+#include "base/output_file.hpp"
+#include "explain/findings.hpp"
+#include "support/enumeration.hpp"
+#include "support/random_network.hpp"
+
+namespace abduce {
+namespace {
+
+using Kind = Answer::Kind;
+
+const Column& column(const CaseResults& results, const std::string& name) {
+  const auto found = std::ranges::find(results.columns, name, &Column::name);
+  if (found == results.columns.end()) throw std::out_of_range("no column " + name);
+  return *found;
+}
+double number(const CaseResults& results, const std::string& name, std::size_t row) {
+  return column(results, name).numbers.at(row);
+}
+std::string text(const CaseResults& results, const std::string& name, std::size_t row) {
+  const Column& found = column(results, name);
+  return found.codes.at(row) < 0 ? "" : found.labels.at(found.codes[row]);
+}
+
+/// A column from its cells.
+Column cells(const std::string& name, std::vector<std::string> labels) {
+  Column made{name, std::move(labels)};
+  for (std::size_t i = 0; i < made.labels.size(); ++i) made.codes.push_back(static_cast<int>(i));
+  return made;
+}
+
+struct Written {
+  std::string rows;
+  CaseSummary summary;
+};
+
+Written answer_text(const Model& model, const std::string& table, const CaseOptions& options,
+                    OutputFormat format = OutputFormat::csv) {
+  const std::string path = ::testing::TempDir() + "abduce-cases-" + std::to_string(getpid());
+  write_file(path, table);
+  Written written;
+  try {
+    written.summary = answer_cases(
+        model, path, {format, [&](std::string_view lines) { written.rows += lines; }}, options);
+  } catch (const InputError& error) {
+    written.rows = error.what();
+  }
+  std::filesystem::remove(path);
+  return written;
+}
+
+const Model& asia() {
+  static const Model model = Model::load("examples/asia.bif");
+  return model;
+}
+CaseOptions diseases(Kind kind = Kind::explain) {
+  return {.kind = kind, .question = {.hypotheses = {"bronc=yes", "lung=yes", "tub=yes"}}};
+}
+
+#define EXPECT_HOLDS(whole, part) \
+  EXPECT_NE(std::string(whole).find(part), std::string::npos) << (whole)
+
+/// A random table for a random network, with each row's findings as a user would state them.
+struct RandomCases {
+  explicit RandomCases(unsigned seed) : dice(seed) {
+    network = dice.network({.variables = 9, .constraints = seed % 4 == 3 ? 1U : 0U});
+    for (const VariableId id : dice.pick(1 + dice.below(8), network->size())) {
+      hypotheses.push_back(id);
+      question.hypotheses.push_back(network->variable(id).name);
+    }
+    for (const VariableId id : dice.pick(1 + dice.below(4), network->size())) add_column(id);
+  }
+
+  void add_column(VariableId id) {
+    const Variable& variable = network->variable(id);
+    const bool complete = dice.one_in(3);
+    std::vector<std::string> labels;
+    for (std::vector<Finding>& row : findings) {
+      const unsigned kind = complete ? 9 : dice.below(8);
+      std::string cell = variable.states[dice.below(variable.states.size())];
+      if (kind == 0) cell.insert(0, "!=");
+      if (kind == 1) cell = variable.states.size() == 2 ? "~0.3,0.9" : "~0.5,0,0.25";
+      if (kind == 2 || kind == 3) cell.clear();
+      if (!cell.empty()) row.emplace_back(variable.name + (kind < 2 ? "" : "=") + cell);
+      labels.push_back(cell);
+    }
+    table.push_back(cells(variable.name, labels));
+  }
+
+  testing::Dice dice;
+  std::shared_ptr<Network> network;
+  std::vector<VariableId> hypotheses;
+  Question question;
+  std::vector<Column> table;
+  std::vector<std::vector<Finding>> findings{6};
+};
+
+void expect_same_competition(const Answer& alone, const CaseResults& pairs,
+                             const CaseResults& explained, std::size_t row) {
+  double strongest = 0;
+  for (const Pair& pair : alone.pairs) {
+    const Hypothesis& a = alone.hypotheses[pair.a];
+    const Hypothesis& b = alone.hypotheses[pair.b];
+    const bool in_order =
+        std::ranges::count(pairs.columns, a.name + " vs " + b.name, &Column::name);
+    const double degree =
+        number(pairs, in_order ? a.name + " vs " + b.name : b.name + " vs " + a.name, row);
+    ASSERT_EQ(pair.degree.has_value(), !std::isnan(degree));
+    if (!pair.degree) continue;
+    EXPECT_NEAR(degree, *pair.degree, 1e-9);
+    const std::string leader = text(explained, "leader", row);
+    if (a.short_name == leader || b.short_name == leader) strongest = std::max(strongest, degree);
+  }
+  const double rival = number(explained, "rival_degree", row);
+  EXPECT_NEAR(std::isnan(rival) ? 0 : rival, strongest, 1e-9);
+}
+
+TEST(Cases, RowsEqualTheSameCasesAskedOneAtATime) {
+  std::size_t compared = 0;
+  for (unsigned seed = 0; seed < testing::seeds(40); ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomCases made(seed);
+    if (testing::Enumeration(*made.network).worlds().empty()) continue;
+    const Model model(std::make_shared<api::LoadedModel>(*made.network));
+    const auto explained = answer_cases(model, made.table, {Kind::explain, made.question});
+    const auto pairs = answer_cases(model, made.table, {Kind::compete, made.question});
+    for (std::size_t row = 0; row < made.findings.size(); ++row) {
+      Question question = made.question;
+      question.evidence = made.findings[row];
+      Evidence evidence;
+      for (const Finding& each : question.evidence)
+        evidence.push_back(explain::resolve(*made.network, each));
+      const testing::Enumeration worlds(*made.network, evidence);
+      if (worlds.worlds().empty()) {
+        EXPECT_HOLDS(text(explained, "error", row), "impossible");
+        continue;
+      }
+      const Answer alone = model.compete(question);
+      for (const Hypothesis& hypothesis : alone.hypotheses) {
+        EXPECT_NEAR(number(explained, hypothesis.name, row), hypothesis.posterior, 1e-12);
+      }
+      EXPECT_NEAR(number(explained, "log_evidence", row), *alone.log_evidence, 1e-10);
+      const auto best = std::ranges::max(worlds.table(made.hypotheses)) / worlds.weight();
+      EXPECT_NEAR(number(explained, "explanation_posterior", row), static_cast<double>(best),
+                  1e-10);
+      expect_same_competition(alone, pairs, explained, row);
+      ++compared;
+    }
+  }
+  EXPECT_GT(compared, 100);
+}
+
+TEST(Cases, ExplainGivesTheKnownAnswerForAsia) {
+  const auto results = answer_cases(
+      asia(), {cells("xray", {"yes", "no"}), cells("dysp", {"yes", "no"})}, diseases());
+  EXPECT_EQ(text(results, "explanation", 0), "bronc + lung");
+  EXPECT_NEAR(number(results, "explanation_posterior", 0), 0.389, 5e-4);
+  EXPECT_EQ(text(results, "leader", 0), "bronc");
+  EXPECT_EQ(text(results, "also_likely", 0), "lung");
+  EXPECT_EQ(text(results, "rival", 0), "tub");
+  EXPECT_NEAR(number(results, "surprise", 0), -std::log2(0.0706701), 1e-5);
+  EXPECT_EQ(text(results, "explanation", 1), "none");
+  EXPECT_EQ(text(results, "also_likely", 1), "");
+}
+
+TEST(Cases, ManyHypothesesAreSearchedLikeOneCase) {
+  Builder builder;
+  CaseOptions options{Kind::explain};
+  std::vector<std::pair<std::string, double>> causes;
+  for (int i = 0; i < 20; ++i) {
+    const std::string name = "f" + std::to_string(i);
+    builder.variable(name, {"no", "yes"}, {{"yes"}})
+        .table(name, {}, {0.99 - 0.001 * i, 0.01 + 0.001 * i});
+    causes.emplace_back(name, 0.9);
+  }
+  const Model model =
+      builder.variable("alarm", {"no", "yes"}).noisy_or("alarm", causes, 1e-4).build();
+  const auto results = answer_cases(model, {cells("alarm", {"yes", "no"})}, options);
+  EXPECT_EQ(text(results, "explanation", 0), "f19");
+  EXPECT_NEAR(number(results, "explanation_posterior", 0),
+              *model.explain({{"alarm=yes"}}).ranking.explanations[0].posterior, 1e-12);
+  EXPECT_EQ(text(results, "explanation", 1), "none");
+}
+
+TEST(Cases, TablesAsPeopleSaveThemGiveTheSameRows) {
+  const std::string clean =
+      answer_text(asia(), "id,xray,dysp\n1,yes,no\n2,,yes\n3,no,\n", diseases()).rows;
+  EXPECT_EQ(std::ranges::count(clean, '\n'), 4);
+  for (const char* table : {"\xEF\xBB\xBFid;XRay ; Dysp\r\n1;YES; no\r\n;;\r\n2;NA;Yes\r\n3;no;n/a",
+                            "Chest clinic, May\n\nid\txray\tdysp\n1\tyes\tno\n2\t?\tyes\n3\tno\n\n",
+                            "\"dysp\",\"id\",\"xray\",\nno,1,yes,\nyes,2,\"\",\n,3,no,\n"}) {
+    EXPECT_EQ(answer_text(asia(), table, diseases()).rows, clean) << table;
+  }
+}
+
+TEST(Cases, StatesAreMatchedAsTextOrAsNumbersButNeverByPosition) {
+  Builder builder;
+  builder.variable("grade", {"2", "1", "NA", "0.5", "very_low"})
+      .table("grade", {}, {0.5, 0.25, 0.125, 0.0625, 0.0625});
+  const auto results = answer_cases(
+      builder.build(), {cells("Grade", {"1.0", "NA", "", "0,5", "Very low", "0", "1,000", "1|2"})},
+      {.question = {.hypotheses = {"grade=1"}}});
+  const std::vector<double> bits{2, 3, 0, 4, 4};
+  for (std::size_t row = 0; row < bits.size(); ++row) {
+    EXPECT_NEAR(number(results, "surprise", row), bits[row], 1e-12);
+  }
+  EXPECT_HOLDS(text(results, "error", 5), "grade has no state '0'");
+  EXPECT_HOLDS(text(results, "error", 6), "grade has no state '1,000'");
+  EXPECT_DOUBLE_EQ(number(results, "grade=1", 7), 1.0 / 3);
+}
+
+TEST(Cases, BadRowsGetTheirOwnErrors) {
+  const auto [rows, summary] = answer_text(
+      asia(), "xray,either,lung\nmaybe,,\nyes,no,yes\nyes,,,no\n\"no,,\nno,no,yes\nyes,,\n",
+      diseases(Kind::query));
+  EXPECT_EQ(summary.cases, 6);
+  ASSERT_EQ(summary.failed, 5);
+  EXPECT_HOLDS(summary.errors[0], ":2: xray has no state 'maybe'; its states are yes and no");
+  EXPECT_HOLDS(summary.errors[1], "impossible: either=no and lung=yes cannot both hold");
+  EXPECT_HOLDS(summary.errors[2], ":4: the row has 4 cells");
+  EXPECT_HOLDS(summary.errors[3], ":5: a quotation mark");
+  EXPECT_HOLDS(summary.errors[4], "either=no and lung=yes");
+  EXPECT_EQ(std::ranges::count(rows, '\n'), 7);
+}
+
+TEST(Cases, DoubtfulHeadersAreRefused) {
+  const auto refusal = [](const std::string& table) {
+    return answer_text(asia(), table, diseases()).rows;
+  };
+  EXPECT_HOLDS(refusal("id,xray,dsyp\n"),
+               ":1: the column 'dsyp' is not in the model, but looks like dysp");
+  EXPECT_HOLDS(refusal("dysp,X-ray (2024)\n"), "looks like xray");
+  EXPECT_HOLDS(refusal("xray,XRAY\n"), "columns 1 and 2 are both for xray");
+  EXPECT_HOLDS(refusal("name,town\nA,B\n"), "no column holds findings");
+  CaseOptions options = diseases();
+  options.keep = {"dsyp", "lung"};
+  EXPECT_TRUE(answer_text(asia(), "xray,dsyp,lung,lung_notes\n", options)
+                  .rows.starts_with("dsyp,lung,lung_notes,"));
+}
+
+TEST(Cases, PassedTextStaysText) {
+  const std::string table = "=id,error,xray\n=1+1,\"a \"\"b\"\"\",yes\n";
+  const std::string csv = answer_text(asia(), table, diseases()).rows;
+  EXPECT_TRUE(csv.starts_with("'=id,error_input,bronc=yes,")) << csv;
+  EXPECT_HOLDS(csv, "\n'=1+1,\"a \"\"b\"\"\",0.5");
+  const std::string json = answer_text(asia(), table, diseases(), OutputFormat::json).rows;
+  EXPECT_TRUE(json.starts_with(R"({"=id":"=1+1","error_input":"a \"b\"","bronc=yes":0.5)")) << json;
+  EXPECT_HOLDS(json, R"("exact":true)");
+}
+
+TEST(Cases, LongTablesAreTheSameOnAnyNumberOfThreads) {
+  testing::Dice dice(3);
+  std::string table = "id,xray,dysp,smoke\n";
+  for (int row = 0; row < 20000; ++row) {
+    table += std::to_string(row) + (dice.one_in(2) ? ",yes" : ",no");
+    table += row > 300 && dice.one_in(3) ? "," : ",yes";  // complete at first, and later not
+    table += row > 19000 ? ",no\n" : ",\n";
+  }
+  table += "last,yes,,no\n";
+  CaseOptions options = diseases(Kind::query);
+  options.question.limits.threads = 1;
+  const std::string one = answer_text(asia(), table, options).rows;
+  options.question.limits.threads = 3;
+  EXPECT_TRUE(answer_text(asia(), table, options).rows == one);
+  EXPECT_EQ(std::ranges::count(one, '\n'), 20002);
+  EXPECT_NEAR(std::stod(one.substr(one.find("last,") + 5)),
+              asia().query({{"xray=yes", "smoke=no"}, {"bronc=yes"}}).hypotheses[0].posterior,
+              1e-12);
+}
+
+TEST(Cases, SparseFindingsInAWideModelAreAskedOneAtATime) {
+  testing::Dice dice(5);
+  Builder builder;
+  for (int i = 0; i < 60; ++i) {
+    builder.variable("d" + std::to_string(i), {"yes", "no"})
+        .table("d" + std::to_string(i), {}, {0.1, 0.9});
+  }
+  std::vector<Column> table;
+  for (int i = 0; i < 300; ++i) {
+    const std::string name = "s" + std::to_string(i);
+    std::vector<std::pair<std::string, double>> causes;
+    for (const VariableId id : dice.pick(3, 60)) causes.emplace_back("d" + std::to_string(id), 0.7);
+    builder.variable(name, {"yes", "no"}).noisy_or(name, causes, 0.01);
+    table.push_back({name, {"yes"}, std::vector<std::int32_t>(100, -1)});
+    table.back().codes[i / 3] = 0;
+  }
+  const Model model = builder.build();
+  const auto results = answer_cases(model, table, {.question = {.hypotheses = {"d0=yes"}}});
+  EXPECT_NEAR(number(results, "log_evidence", 7),
+              *model.query({{"s21", "s22", "s23"}, {"d0=yes"}}).log_evidence, 1e-12);
+}
+
+TEST(Cases, TruthScoresHypotheses) {
+  CaseOptions options{.question = {.hypotheses = {"smith", "jones"}}, .truth = "culprit"};
+  const auto results =
+      answer_cases(Model::load("examples/murder.bif"),
+                   {cells("evidence", {"yes", "no", "no", "yes", "yes"}),
+                    cells("culprit", {"Jones and smith", "none", "jones=yes", "", "butler"})},
+                   options);
+  const CaseScore& score = *results.summary.score;
+  EXPECT_EQ(score.cases, 3);
+  EXPECT_DOUBLE_EQ(*score.top1, 2.0 / 3);
+  EXPECT_DOUBLE_EQ(*score.top3, 1);
+  const double likelihood = 0.036 / 0.1064 * (0.6336 / 0.8936) * (0.128 / 0.8936);
+  EXPECT_NEAR(*score.log_loss, -std::log(likelihood) / 3, 1e-12);
+  ASSERT_EQ(score.calibration.size(), 2);
+  EXPECT_EQ(score.calibration[0].count, 4);
+  EXPECT_DOUBLE_EQ(score.calibration[0].share_true, 0.25);
+  EXPECT_NEAR(score.calibration[1].mean_posterior, 0.068 / 0.1064, 1e-12);
+  EXPECT_HOLDS(text(results, "error", 4), "'butler' is not among the hypotheses");
+  EXPECT_HOLDS(render(results.summary), "66.7%");
+  EXPECT_HOLDS(render(results.summary, {OutputFormat::json}),
+               R"({"truth":"jones","diagnosis":"none","cases":1})");
+}
+
+TEST(Cases, ATruthThatIsAVariableIsNoFinding) {
+  const auto results = answer_cases(
+      Model::load("examples/murder.bif"),
+      {cells("evidence", {"yes", "yes"}), cells("smith", {"yes", "no"})}, {.truth = "smith"});
+  const double posterior = 0.068 / 0.1064;
+  EXPECT_NEAR(number(results, "smith=yes", 1), posterior, 1e-12);
+  EXPECT_DOUBLE_EQ(*results.summary.score->top1, 0.5);
+  EXPECT_NEAR(*results.summary.score->log_loss, -std::log(posterior * (1 - posterior)) / 2, 1e-12);
+}
+
+TEST(Cases, HypothesesAreChosenWhereNoneAreNamed) {
+  const auto results =
+      answer_cases(asia(), {cells("xray", {"yes"}), cells("dysp", {"yes"})}, {Kind::explain});
+  EXPECT_NEAR(number(results, "lung=yes", 0), 0.621, 5e-4);
+  EXPECT_HOLDS(results.summary.notes.at(0), "chosen");
+}
+
+TEST(Cases, OtherMethodsAskEachCase) {
+  CaseOptions options = diseases();
+  options.explain.method = Method::mre;
+  const auto results =
+      answer_cases(asia(), {cells("xray", {"yes", ""}), cells("dysp", {"", "yes"})}, options);
+  EXPECT_EQ(text(results, "explanation", 0), "lung");
+  EXPECT_EQ(text(results, "explanation", 1), "bronc");
+}
+
+TEST(Cases, ProgramsTakeAtomsAsColumns) {
+  const std::string rules = "wet(lawn) :- rain. wet(lawn) :- hose. wet(road) :- rain.";
+  const std::vector<Column> table{cells("wet( lawn )", {"TRUE", "1", "no"}),
+                                  cells("wet(road)", {"", "0", "yes"})};
+  const auto weighed =
+      answer_cases(Model::parse("0.2::rain. 0.5::hose." + rules, "pl"), table, {Kind::explain});
+  EXPECT_NEAR(number(weighed, "rain", 0), 1.0 / 3, 1e-12);
+  EXPECT_EQ(text(weighed, "explanation", 1), "hose");
+  EXPECT_HOLDS(text(weighed, "error", 2), "impossible");
+  const auto assumed = answer_cases(Model::parse("abducible(rain). abducible(hose)." + rules, "pl"),
+                                    table, {Kind::explain});
+  EXPECT_EQ(text(assumed, "explanation", 1), "hose");
+  EXPECT_EQ(text(assumed, "explanation", 2), "");
+}
+
+TEST(Builder, ANoisyOrOfSixtyCausesInEitherOrderOfStates) {
+  for (const auto& states : {std::vector<std::string>{"yes", "no"}, {"no", "yes"}}) {
+    Builder builder;
+    builder.variable("effect", states);
+    std::vector<std::pair<std::string, double>> causes;
+    for (int i = 0; i < 60; ++i) {
+      const std::string name = "c" + std::to_string(i);
+      builder.variable(name, {"off", "on"}).table(name, {}, {0.9, 0.1});
+      causes.emplace_back(name + "=on", 0.3);
+    }
+    const Answer answer =
+        builder.noisy_or("effect", causes, 0.05).build().query({{}, {"effect=yes"}});
+    EXPECT_NEAR(answer.hypotheses[0].posterior, 1 - 0.95 * std::pow(0.97, 60), 1e-13);
+  }
+}
+
+TEST(Builder, ARefusedCallChangesNothing) {
+  Builder builder;
+  builder.variable("a", {"x", "y"}).variable("b", {"x", "y"});
+  EXPECT_THROW(builder.table("a", {}, {0.5, 0.4}), InputError);
+  EXPECT_THROW(builder.variable("c", {"x"}, {{"y"}}), InputError);
+  EXPECT_THROW(builder.noisy_or("b=x", {{"a=x", 1.5}}), InputError);
+  builder.table("a", {}, {0.25, 0.75});
+  EXPECT_THROW(static_cast<void>(builder.build()), InputError);
+  const Answer answer = builder.function("b", {"a"}, {"y", "x"}).build().query({{}, {"b=y"}});
+  EXPECT_DOUBLE_EQ(answer.hypotheses[0].posterior, 0.25);
+}
+
+}  // namespace
+}  // namespace abduce
