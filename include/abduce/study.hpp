@@ -34,6 +34,8 @@ struct StudyOptions {
   /// A table of real cases, to use in place of drawn ones: its file, or its text.
   std::string cases;
   std::string cases_text;
+  /// Columns of that table that are not to be read as findings.
+  std::vector<std::string> keep;
 
   Limits limits;
 };

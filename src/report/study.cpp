@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "report/document.hpp"
 #include "report/json.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce {
@@ -55,15 +56,10 @@ void each_figure(const StudyRow& row, Figure figure, Count count) {
   }
 }
 
-std::string rank_name(Rank rank) {
-  return std::array{"posterior", "bayes-factor", "likelihood", "overlap",
-                    "product"}[static_cast<std::size_t>(rank)];
-}
-
 std::string to_json(const Study& study) {
   JsonWriter json;
   const auto field = [&](const std::string& name, const auto& value) { json.field(name, value); };
-  json.begin_object().field("exact", study.exact).field("rank", rank_name(study.rank));
+  json.begin_object().field("exact", study.exact).field("rank", name_of(study.rank));
   json.field("seed", study.seed).field(study.model.empty() ? "models" : "cases", study.models);
   json.objects("rows", study.rows, [&](const StudyRow& row) {
     json.field("degree", row.degree);
@@ -145,7 +141,7 @@ Facts setting(const Study& study, bool show_all) {
     facts.rows.emplace_back("Hypotheses", hypotheses);
     facts.rows.emplace_back("Observed", listed(study.observed, "and", most));
   }
-  facts.rows.emplace_back("Chosen by", rank_name(study.rank));
+  facts.rows.emplace_back("Chosen by", name_of(study.rank));
   facts.rows.emplace_back("MEx1", "treats the two as exclusive, and drops their overlap");
   facts.rows.emplace_back("MEx2", "treats them as exclusive, and shares out their overlap");
   facts.rows.emplace_back("IND", "treats them as independent before the evidence");

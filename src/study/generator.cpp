@@ -1,11 +1,12 @@
 #include "study/generator.hpp"
 
+#include "base/simd.hpp"
 #include "explain/methods/random.hpp"
-#include "explain/methods/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "study/generator.cpp"
 #include <hwy/foreach_target.h>
+// Highway's own header must follow, once for each target.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -151,10 +152,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abduce::studies {
 
-HWY_EXPORT(generate_lanes);
-
 void generate(std::uint64_t seed, int tenths, std::uint64_t block, explain::PairModels& models) {
-  HWY_DYNAMIC_DISPATCH(generate_lanes)(seed, tenths, block, models);
+  ABDUCE_WIDEST(generate_lanes)(seed, tenths, block, models);
 }
 
 }  // namespace abduce::studies

@@ -1,17 +1,81 @@
 #include "explain/methods/methods.hpp"
 
 #include "abduce/error.hpp"
+#include "explain/findings.hpp"
+#include "explain/methods/each_method.hpp"
+#include "explain/most_probable.hpp"
 
 namespace abduce::explain {
+namespace {
 
-Ranking rank_explanations(const Inquiry& /*inquiry*/, const ExplainOptions& /*options*/) {
-  throw UsageError("this method is not built yet");
+/// How long a search goes on if the user has set no limit.
+constexpr double kSearchSeconds = 10;
+
+void validate(const ExplainOptions& options) {
+  if (!(options.min_information.value_or(0) >= 0)) {
+    throw UsageError("--min-information must be a number of bits, 0 or more");
+  }
+  const double probability = options.min_probability.value_or(0);
+  if (!(probability >= 0 && probability <= 1)) {
+    throw UsageError("--min-probability must be from 0 to 1");
+  }
+  if (options.samples == 0) throw UsageError("--samples must be 1 or more");
+}
+
+}  // namespace
+
+Ranking rank_explanations(const Inquiry& inquiry, const ExplainOptions& options) {
+  validate(options);
+  const auto search = [&](auto method) {
+    Inquiry unhurried = inquiry;
+    unhurried.budget = inquiry.budget.without_deadline();
+    return method(unhurried, options, inquiry.budget.or_default(kSearchSeconds));
+  };
+  switch (options.method) {
+    case Method::mpe:
+      return most_probable(inquiry, Method::mpe, options.k);
+    case Method::mre:
+      return search(most_relevant);
+    case Method::tree:
+      return search(explanation_tree);
+    case Method::causal_tree:
+      return search(causal_tree);
+    case Method::frugal:
+      return search(most_frugal);
+    case Method::independent:
+      return search(independence_based);
+    case Method::minimal:
+      throw InputError("minimal explanations are sets of assumptions, which only a program has");
+    default:
+      return most_probable(inquiry, Method::map, options.k);
+  }
 }
 
 std::vector<Ranking> compare_methods(const Inquiry& inquiry, const ExplainOptions& options) {
-  return {rank_explanations(inquiry, options)};
+  constexpr std::array kMethods{Method::map,        Method::mpe,         Method::mre,
+                                Method::tree,       Method::causal_tree, Method::frugal,
+                                Method::independent};
+  // A mistyped name is the user's to mend, and no method's refusal.
+  for (const std::string& name : options.relevant) variable_named(inquiry.network(), name);
+  const Budget budget = inquiry.budget.or_default(kSearchSeconds);
+  Inquiry timed = inquiry;
+  ExplainOptions one = options;
+  one.k = 1;
+  std::vector<Ranking> rankings;
+  for (const Method method : kMethods) {
+    // Most methods need far less than their share, so each may take two.
+    const auto left = static_cast<double>(kMethods.size() - rankings.size());
+    timed.budget = budget.portion(2 / (left + 1));
+    one.method = method;
+    try {
+      rankings.push_back(rank_explanations(timed, one));
+    } catch (const InputError& error) {
+      rankings.push_back({.method = method, .refusal = error.what()});
+    } catch (const LimitError& error) {
+      rankings.push_back({.method = method, .exact = false, .refusal = error.what()});
+    }
+  }
+  return rankings;
 }
-
-std::vector<Simplification> simplifications(const Answer& /*answer*/) { return {}; }
 
 }  // namespace abduce::explain

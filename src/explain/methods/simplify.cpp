@@ -1,10 +1,11 @@
 #include "explain/methods/simplify.hpp"
 
-#include "explain/methods/targets.hpp"
+#include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "explain/methods/simplify.cpp"
 #include <hwy/foreach_target.h>
+// Highway's own header must follow, once for each target.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -123,11 +124,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abduce::explain {
 
-HWY_EXPORT(judge_lanes);
-
 std::array<std::int32_t, PairModels::kSize> judge(const PairModels& models, Rank rank) {
   std::array<std::int32_t, PairModels::kSize> codes;
-  HWY_DYNAMIC_DISPATCH(judge_lanes)(models, rank, codes.data());
+  ABDUCE_WIDEST(judge_lanes)(models, rank, codes.data());
   return codes;
 }
 

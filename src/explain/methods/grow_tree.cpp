@@ -1,0 +1,96 @@
+#include "explain/methods/grow_tree.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "abduce/error.hpp"
+
+namespace abduce::explain {
+namespace {
+
+constexpr double kMinInformation = 0.01;
+constexpr double kMinProbability = 0.05;
+
+struct Node {
+  [[nodiscard]] double worth() const { return score.value_or(posterior); }
+
+  std::vector<Literal> path;
+  std::vector<std::size_t> unused;
+  double posterior = 1;
+  Measure score;
+};
+
+/// Of merits that differ only by rounding, the first.
+const Split& best_of(const std::vector<Split>& splits) {
+  const double most = std::ranges::max(splits, {}, &Split::merit).merit;
+  return *std::ranges::find_if(splits, [&](const Split& s) { return s.merit >= most - 1e-12; });
+}
+
+/// The best first; none if the node is a leaf.
+std::vector<Node> branches(const Inquiry& inquiry, const ExplainOptions& options,
+                           const Splitter& splitter, const Node& node, const Budget& budget) {
+  const bool root = node.path.empty();
+  if (node.unused.empty() || node.posterior == 0) return {};
+  if (!root && node.posterior < options.min_probability.value_or(kMinProbability)) return {};
+  budget.check("growing the tree");
+  const Split split = best_of(splitter(node.path, node.unused));
+  if (!root && split.bits < options.min_information.value_or(kMinInformation)) return {};
+
+  const inference::Scope scope{inquiry.variables[split.position]};
+  Evidence evidence = inquiry.evidence;
+  for (const Literal literal : node.path) evidence.push_back(inquiry.network().observe(literal));
+  const inference::Tables joint = inquiry.engine->tables(evidence, {&scope, 1}, budget);
+  std::vector<Node> children;
+  for (State state = 0; state < joint[0].size(); ++state) {
+    const Measure score = split.scores.empty() ? Measure{} : split.scores[state];
+    if (!score && joint[0][state].is_zero()) continue;
+    Node& child = children.emplace_back(node);
+    child.path.push_back({scope.front(), state});
+    std::erase(child.unused, split.position);
+    child.posterior = (joint[0][state] / inquiry.after.total).value();
+    child.score = score;
+  }
+  std::ranges::stable_sort(children, std::greater(), &Node::worth);
+  return children;
+}
+
+}  // namespace
+
+Ranking grow_tree(const Inquiry& inquiry, const ExplainOptions& options, const Splitter& splitter,
+                  const Budget& budget) {
+  Ranking ranking;
+  std::vector<Node> leaves;
+  std::vector<Node> stack(1);
+  stack.front().unused.resize(inquiry.variables.size());
+  std::iota(stack.front().unused.begin(), stack.front().unused.end(), 0);
+  while (!stack.empty()) {
+    Node node = std::move(stack.back());
+    stack.pop_back();
+    std::vector<Node> children;
+    try {
+      children = branches(inquiry, options, splitter, node, budget);
+    } catch (const LimitError&) {
+      if (node.path.empty()) throw;
+      ranking.exact = false;
+    }
+    stack.insert(stack.end(), children.rbegin(), children.rend());
+    if (node.path.empty()) continue;
+    ranking.tree.push_back({node.path.size() - 1, inquiry.network().label(node.path.back()),
+                            node.posterior, node.score});
+    if (children.empty() && std::isfinite(node.worth())) leaves.push_back(std::move(node));
+  }
+
+  std::ranges::stable_sort(leaves, std::greater(), &Node::worth);
+  if (options.k != 0 && leaves.size() > options.k) leaves.resize(options.k);
+  std::vector<std::vector<Literal>> paths;
+  for (Node& leaf : leaves) {
+    paths.push_back(std::move(leaf.path));
+    ranking.coverage = std::min(1.0, ranking.coverage.value_or(0) + leaf.posterior);
+  }
+  ranking.explanations = describe(inquiry, paths, Claims::all);
+  for (std::size_t i = 0; i < leaves.size(); ++i) ranking.explanations[i].score = leaves[i].score;
+  return ranking;
+}
+
+}  // namespace abduce::explain

@@ -1,0 +1,388 @@
+// The most relevant explanation (Yuan, Lim and Lu 2011), by depth-first branch and bound.
+//
+// With r = P(x|e) / P(x), the Bayes factor of x is 1 + (r - 1) / (1 - P(x|e)). Adding literals can
+// only lower P(x|e), and `RatioModel` bounds r. So each literal that x could still take has a
+// ceiling; dropping those whose ceiling is too low tightens the bound on r, which drops more.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+#include "abduce/error.hpp"
+#include "explain/measures.hpp"
+#include "explain/methods/each_method.hpp"
+#include "explain/methods/ratio_model.hpp"
+
+namespace abduce::explain {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+/// Log Bayes factors this close are a tie.
+constexpr double kTie = 1e-9;
+/// The steps of one search that may go to finding a smaller explanation of the same Bayes factor.
+/// With many causes that each make the evidence nearly certain, such ties are countless.
+constexpr std::size_t kTieSteps = 2000;
+/// After this many steps a search counts as hard, and worth starting from other places too.
+constexpr std::size_t kEasySteps = 1000;
+
+struct Candidate {
+  /// Sorted.
+  std::vector<Literal> literals;
+  /// ln of the Bayes factor.
+  double score = 0;
+};
+
+bool better(double score, std::size_t size, const Candidate& than) {
+  if (score > than.score + kTie) return true;
+  return score >= than.score - kTie && size < than.literals.size();
+}
+
+std::vector<Literal> with(std::vector<Literal> literals, Literal more) {
+  literals.insert(std::ranges::upper_bound(literals, more), more);
+  return literals;
+}
+
+/// A literal that an explanation could take next, and the explanation that it would make.
+struct Option {
+  Literal literal;
+  /// By side: the weight of all that the longer explanation denies.
+  std::array<Weight, 2> denied{};
+  double score = -kInfinity;
+  /// How far the evidence moves the literal, given the shorter explanation.
+  double relevance = 0;
+};
+
+/// An explanation, and the literals that its unexplored extensions may use.
+struct Frame {
+  RatioModel model;
+  Candidate held;
+  std::array<Weight, 2> denied{};
+  /// Sorted by literal.
+  std::vector<Option> options;
+  /// The variables that `model` has open.
+  std::vector<VariableId> open;
+  /// Bounds ln r.
+  double log_ratio = 0;
+
+  [[nodiscard]] auto find(Literal literal) {
+    const auto found = std::ranges::lower_bound(options, literal, {}, &Option::literal);
+    return found != options.end() && found->literal == literal ? &*found : nullptr;
+  }
+};
+
+class Search {
+ public:
+  Search(const Inquiry& inquiry, RatioModel model, std::vector<VariableId> variables)
+      : totals_{inquiry.before.total, inquiry.after.total},
+        root_{.model = std::move(model), .open = std::move(variables)} {
+    std::ranges::sort(root_.open);
+    for (const VariableId variable : root_.open) {
+      for (State state = 0; state < inquiry.network().states(variable); ++state) {
+        root_.options.push_back({{variable, state}});
+      }
+    }
+    root_.log_ratio = most_log_ratio(inquiry);
+    evaluate(root_);
+    for (const Option& option : root_.options) pool_.push_back({{option.literal}, option.score});
+  }
+
+  /// No explanation makes the evidence more than certain.
+  static double most_log_ratio(const Inquiry& inquiry) {
+    Weight most = inquiry.before.total / inquiry.after.total;
+    for (const Observation& finding : inquiry.evidence)
+      most *= std::ranges::max(finding.likelihoods);
+    return most.log();
+  }
+
+  /// Bounds the score where ln r is at most `log_ratio`, and 1 - P(x|e) at least `denied`.
+  static double ceiling(double log_ratio, Weight denied) {
+    log_ratio += 1e-13;  // for rounding
+    if (log_ratio <= 0) return 0;
+    if (denied.is_zero()) return kInfinity;
+    return (1 + Weight::from_log(log_ratio) * -std::expm1(-log_ratio) / denied).log();
+  }
+
+  /// Keeps the best explanation that the list rule allows, if there is one.
+  bool keep_next(const Budget& budget) {
+    best_ = {.score = kTie};
+    for (const Candidate& candidate : pool_) consider(candidate);
+    tie_steps_ = 0;
+    stack_ = {root_};
+    try {
+      // Once the list is not proven, what follows in it gets a short search only.
+      for (std::size_t steps = 0; !stack_.empty() && !(bound && steps > kEasySteps); ++steps) {
+        budget.check("searching");
+        if (steps == kEasySteps) climb_from_many(budget);
+        step(budget);
+      }
+    } catch (const LimitError&) {
+      note_bound();
+    }
+    if (best_.literals.empty()) return false;
+    kept.push_back(best_);
+    return true;
+  }
+
+  std::vector<Candidate> kept;
+  /// Set if a search was cut short: bounds the score of what that search did not see.
+  std::optional<double> bound;
+
+ private:
+  [[nodiscard]] double ceiling(const Frame& frame, const Option& option) const {
+    return ceiling(frame.log_ratio, option.denied[RatioModel::after] / totals_[RatioModel::after]);
+  }
+
+  void note_bound() {
+    if (bound) return;
+    bound = best_.score;
+    for (const Frame& frame : stack_) {
+      for (const Option& option : frame.options) bound = std::max(*bound, ceiling(frame, option));
+    }
+  }
+
+  [[nodiscard]] bool contains_kept(const std::vector<Literal>& literals) const {
+    return std::ranges::any_of(kept, [&](const Candidate& other) {
+      return std::ranges::includes(literals, other.literals);
+    });
+  }
+
+  bool consider(const Candidate& candidate) {
+    const auto contains_it = [&](const Candidate& other) {
+      return std::ranges::includes(other.literals, candidate.literals);
+    };
+    if (candidate.score <= kTie || !better(candidate.score, candidate.literals.size(), best_) ||
+        contains_kept(candidate.literals) || std::ranges::any_of(kept, contains_it)) {
+      return false;
+    }
+    best_ = candidate;
+    return true;
+  }
+
+  /// Scores every option at once, from the marginals, and drops the impossible ones.
+  void evaluate(Frame& frame) {
+    std::array<std::vector<Weight>, 2> weights;
+    std::vector<Weight> moved(frame.options.size(), 1);
+    for (const auto side : {RatioModel::before, RatioModel::after}) {
+      weights[side].resize(frame.options.size());
+      frame.model.marginals(side, [&](VariableId variable, std::span<const Weight> states) {
+        for (State state = 0; state < states.size(); ++state) {
+          Option* const option = frame.find({variable, state});
+          if (option == nullptr || states[state].is_zero()) continue;
+          const Odds odds = Odds::of(states, state);
+          const std::size_t i = option - frame.options.data();
+          weights[side][i] = odds.yes;
+          option->denied[side] = frame.denied[side] + odds.no;
+          const Weight share = odds.yes / (odds.yes + odds.no);
+          moved[i] = side == RatioModel::after ? moved[i] * share : moved[i] / share;
+        }
+      });
+    }
+    std::vector<Option> possible;
+    for (std::size_t i = 0; i < frame.options.size(); ++i) {
+      if (weights[RatioModel::after][i].is_zero()) continue;
+      Option& option = possible.emplace_back(frame.options[i]);
+      option.relevance = std::abs(moved[i].log());
+      option.score = log_ratio(weights[RatioModel::after][i] * option.denied[RatioModel::before],
+                               weights[RatioModel::before][i] * option.denied[RatioModel::after])
+                         .value_or(-kInfinity);
+      if (!better(option.score, frame.held.literals.size() + 1, best_)) continue;
+      Candidate candidate{with(frame.held.literals, option.literal), option.score};
+      if (consider(candidate)) pool_.push_back(std::move(candidate));
+    }
+    frame.options = std::move(possible);
+  }
+
+  /// Until it is evaluated, the new frame's options keep their parent's `denied` as a bound.
+  [[nodiscard]] static Frame extend(const Frame& parent, const Option& taken) {
+    Frame frame = parent;
+    frame.model.assign(taken.literal);
+    frame.held = {with(parent.held.literals, taken.literal), taken.score};
+    frame.denied = taken.denied;
+    std::erase(frame.open, taken.literal.variable);
+    std::erase_if(frame.options, [&](const Option& option) {
+      return option.literal.variable == taken.literal.variable;
+    });
+    for (Option& option : frame.options) {
+      option.denied[RatioModel::after] =
+          std::max(option.denied[RatioModel::after], taken.denied[RatioModel::after]);
+    }
+    return frame;
+  }
+
+  void drop_supersets(Frame& frame) const {
+    for (const Candidate& other : kept) {
+      std::vector<Literal> missing;
+      std::ranges::set_difference(other.literals, frame.held.literals, std::back_inserter(missing));
+      if (missing.size() != 1) continue;
+      std::erase_if(frame.options, [&](const Option& o) { return o.literal == missing.front(); });
+    }
+  }
+
+  bool drop_hopeless(Frame& frame) const {
+    const std::size_t size =
+        tie_steps_ < kTieSteps ? frame.held.literals.size() + 1 : best_.literals.size();
+    return std::erase_if(frame.options, [&](const Option& option) {
+             const double most = ceiling(frame, option);
+             return most <= kTie || !better(most, size, best_);
+           }) > 0;
+  }
+
+  /// Returns whether any option is left.
+  bool narrow(Frame& frame, const Budget& budget) const {
+    drop_supersets(frame);
+    drop_hopeless(frame);
+    while (!frame.options.empty()) {
+      std::vector<VariableId> closed;
+      std::erase_if(frame.open, [&](VariableId variable) {
+        const auto next =
+            std::ranges::lower_bound(frame.options, Literal{variable, 0}, {}, &Option::literal);
+        if (next != frame.options.end() && next->literal.variable == variable) return false;
+        closed.push_back(variable);
+        return true;
+      });
+      if (!closed.empty()) frame.model.close(closed, budget);
+      const Weight most =
+          frame.model.best_ratio([&](Literal literal) { return frame.find(literal) != nullptr; });
+      const Weight scale = totals_[RatioModel::before] / totals_[RatioModel::after];
+      frame.log_ratio = std::min(frame.log_ratio, (most * scale).log());
+      if (!drop_hopeless(frame)) return true;
+    }
+    return false;
+  }
+
+  /// What improves the explanation comes first, to find good ones early. Then comes whatever
+  /// matters most, for or against, since deciding that does most for the bound.
+  static auto next_option(const Frame& frame) {
+    return std::ranges::max_element(frame.options, {}, [&](const Option& option) {
+      const bool improves = option.score > frame.held.score + kTie;
+      const bool vacuous = option.denied[RatioModel::before].is_zero();
+      return std::tuple(!vacuous, improves, improves ? option.score : option.relevance);
+    });
+  }
+
+  void step(const Budget& budget) {
+    Frame& top = stack_.back();
+    if (!narrow(top, budget) || next_option(top)->denied[RatioModel::before].is_zero()) {
+      stack_.pop_back();
+      return;
+    }
+    const auto option = next_option(top);
+    if (ceiling(top, *option) <= best_.score + kTie) ++tie_steps_;
+    Frame child = extend(top, *option);
+    const bool promising = narrow(child, budget);
+    top.options.erase(option);
+    if (!promising) return;
+    evaluate(child);
+    stack_.push_back(std::move(child));
+  }
+
+  /// Depth-first search is slow to undo its first choice, so this climbs from the others.
+  void climb_from_many(const Budget& budget) {
+    Frame start = root_;
+    drop_supersets(start);
+    for (int climbs = 0; climbs < 16 && !start.options.empty(); ++climbs) {
+      const auto first = next_option(start);
+      Frame frame = extend(start, *first);
+      start.options.erase(first);
+      while (true) {
+        budget.check("searching");
+        drop_supersets(frame);
+        evaluate(frame);
+        const auto option = next_option(frame);
+        if (option == frame.options.end() || option->score <= frame.held.score + kTie) break;
+        frame = extend(frame, *option);
+      }
+      pool_.push_back(frame.held);
+    }
+  }
+
+  std::array<Weight, 2> totals_;
+  Frame root_;
+  std::vector<Frame> stack_;
+  /// Good explanations met so far, from which each search takes its start.
+  std::vector<Candidate> pool_;
+  Candidate best_;
+  std::size_t tie_steps_ = 0;
+};
+
+/// The cheaper form of the model, or nothing if both are too wide to search.
+std::optional<RatioModel> model_of(const Inquiry& inquiry, const Budget& budget) {
+  constexpr double kTiny = 1 << 10, kLargest = 1 << 22, kBytesPerEntry = 160, kMostWork = 4e9;
+  const double joint = volume(inquiry.network(), inquiry.variables);
+  std::optional<RatioModel> factored;
+  if (joint > kTiny) factored = RatioModel::factored(inquiry, inquiry.variables, budget);
+  const auto fits = [&](double entries) {
+    return entries <= kLargest && budget.fits(entries * kBytesPerEntry);
+  };
+  if (factored && !fits(factored->cost())) factored.reset();
+  if (factored &&
+      (factored->cost() < joint ||
+       inquiry.engine->cost(inquiry.evidence, {&inquiry.variables, 1}, budget).work > kMostWork)) {
+    return factored;
+  }
+  if (!fits(joint)) return factored;
+  return RatioModel::joint(inquiry, inquiry.variables, budget);
+}
+
+/// As many of the variables that the evidence moves most as make a small joint table.
+std::vector<VariableId> most_moved(const Inquiry& inquiry) {
+  std::vector<std::pair<double, VariableId>> moves;
+  for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
+    double most = 0;
+    for (std::size_t state = 0; state < inquiry.after[i].size(); ++state) {
+      const Measure factor =
+          bayes_factor(Odds::of(inquiry.before[i], state), Odds::of(inquiry.after[i], state));
+      most = std::max(most, factor.value_or(0));
+    }
+    moves.emplace_back(-most, inquiry.variables[i]);
+  }
+  std::ranges::sort(moves);
+  std::vector<VariableId> chosen;
+  for (const auto& move : moves) {
+    chosen.push_back(move.second);
+    if (chosen.size() > 1 && volume(inquiry.network(), chosen) > 1 << 12) chosen.pop_back();
+  }
+  return chosen;
+}
+
+/// A bound that needs no search.
+double plain_bound(const Inquiry& inquiry) {
+  Weight denied = 1;
+  for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
+    for (std::size_t state = 0; state < inquiry.after[i].size(); ++state) {
+      if (Odds::of(inquiry.before[i], state).no.is_zero()) continue;
+      denied = std::min(denied, Odds::of(inquiry.after[i], state).no / inquiry.after.total);
+    }
+  }
+  return Search::ceiling(Search::most_log_ratio(inquiry), denied);
+}
+
+}  // namespace
+
+Ranking most_relevant(const Inquiry& inquiry, const ExplainOptions& options, const Budget& budget) {
+  Ranking ranking{.method = Method::mre};
+  if (inquiry.variables.empty() || inquiry.evidence.empty()) return ranking;
+  const std::size_t k = options.k;
+  std::optional<RatioModel> model = model_of(inquiry, budget);
+  const bool whole = model.has_value();
+  const std::vector<VariableId> variables = whole ? inquiry.variables : most_moved(inquiry);
+  if (!whole) model = RatioModel::joint(inquiry, variables, budget);
+
+  Search search(inquiry, std::move(*model), variables);
+  while ((k == 0 || search.kept.size() < k) &&
+         search.keep_next(search.kept.size() + 1 == k ? budget : budget.portion(0.85))) {
+  }
+  if (search.bound) std::ranges::stable_sort(search.kept, std::greater(), &Candidate::score);
+  if (!whole) search.bound = plain_bound(inquiry);
+
+  std::vector<std::vector<Literal>> found;
+  for (Candidate& candidate : search.kept) found.push_back(std::move(candidate.literals));
+  ranking.explanations = describe(inquiry, found, Claims::all);
+  ranking.exact = !search.bound;
+  if (search.bound) ranking.bound = std::exp(*search.bound);
+  return ranking;
+}
+
+}  // namespace abduce::explain
