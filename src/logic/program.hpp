@@ -132,6 +132,8 @@ class Program {
   [[nodiscard]] std::vector<ClauseId> constraints() const;
   [[nodiscard]] bool has_probabilities() const { return has_probabilities_; }
   [[nodiscard]] bool has_abducibles() const { return has_abducibles_; }
+  /// Whether it says `:- unknown(fail)`.
+  [[nodiscard]] bool unknown_fails() const { return unknown_fails_; }
 
   /// Where a clause stands; empty if it came from no file.
   [[nodiscard]] Place place(ClauseId id) const;
@@ -158,6 +160,7 @@ class Program {
   std::vector<std::unique_ptr<Source>> sources_;
   bool has_probabilities_ = false;
   bool has_abducibles_ = false;
+  bool unknown_fails_ = false;
 };
 
 }  // namespace abduce::logic

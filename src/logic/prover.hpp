@@ -69,6 +69,9 @@ class Prover {
   /// The instances of `goal` that hold, in Prolog's order, repeats included.
   std::vector<Term> all(Term goal);
 
+  /// The clauses that goals have asserted and not retracted. They last until `use`, and only this
+  /// prover sees them.
+  [[nodiscard]] std::vector<Term> asserted() const;
   /// Of the last call.
   [[nodiscard]] std::uint64_t steps() const;
 

@@ -19,7 +19,13 @@ constexpr std::size_t kMostFaults = 20;
 class Reader::Parser {
  public:
   Parser(std::string_view text, Terms& terms, const Operators& operators, ReadOptions options)
-      : text_(text), terms_(terms), operators_(operators), options_(options), lexer_(text, terms) {}
+      : text_(text),
+        terms_(terms),
+        operators_(&operators),
+        options_(options),
+        lexer_(text, terms) {}
+
+  void use(const Operators& operators) { operators_ = &operators; }
 
   const Sentence* next() {
     sentence_.term = {};
@@ -89,7 +95,7 @@ class Reader::Parser {
             ? "the full stop"
             : fmt::format("`{}`", text_.substr(token_.begin, token_.end - token_.begin));
     const Operators::Uses* uses =
-        token_.kind == Token::Kind::name ? operators_.find(token_.text) : nullptr;
+        token_.kind == Token::Kind::name ? operators_->find(token_.text) : nullptr;
     if (uses != nullptr && uses->infix.priority != 0 && token_.text != ":-") {
       throw SyntaxError{fmt::format("operator priorities clash at {}; add brackets", found),
                         token_.begin};
@@ -193,7 +199,7 @@ class Reader::Parser {
       return push(number.is_integer() ? terms_.integer(sign * number.integer())
                                       : terms_.real(sign * number.real()));
     }
-    const Operators::Uses* uses = starts_operand() ? operators_.find(name.text) : nullptr;
+    const Operators::Uses* uses = starts_operand() ? operators_->find(name.text) : nullptr;
     if (uses == nullptr || uses->prefix.priority == 0) return push(terms_.atom(name.text));
     return open(Open::operation, {std::min(uses->prefix.right, context_.max), context_.listed},
                 name.text, std::min(uses->prefix.priority, context_.max));
@@ -202,7 +208,7 @@ class Reader::Parser {
   [[nodiscard]] bool starts_operand() const {
     if (token_.kind == Token::Kind::name) {
       if (token_.quoted || lexer_.at(token_.end) == '(') return true;
-      const Operators::Uses* uses = operators_.find(token_.text);
+      const Operators::Uses* uses = operators_->find(token_.text);
       return uses == nullptr || uses->infix.priority == 0 ||
              (uses->prefix.priority != 0 && token_.text != ":-");
     }
@@ -216,12 +222,12 @@ class Reader::Parser {
         (context_.listed || (!token_.is(',') && !token_.is('|')))) {
       return nullptr;
     }
-    const Operators::Uses* uses = operators_.find(token_.text);
+    const Operators::Uses* uses = operators_->find(token_.text);
     if (uses == nullptr && !token_.quoted && is_symbol(token_.text[0])) {
       // ProbLog reads `0.5::\+a` and `X=-1` as two operators in a row.
       for (std::size_t size = std::min<std::size_t>(token_.text.size(), 5); uses == nullptr;) {
         if (--size == 0) return nullptr;
-        uses = operators_.find(token_.text.substr(0, size));
+        uses = operators_->find(token_.text.substr(0, size));
         if (uses != nullptr) shorten_token(size);
       }
     }
@@ -292,7 +298,7 @@ class Reader::Parser {
 
   std::string_view text_;
   Terms& terms_;
-  const Operators& operators_;
+  const Operators* operators_;
   ReadOptions options_;
   Lexer lexer_;
   Token token_;
@@ -313,6 +319,8 @@ Reader::Reader(std::string_view text, Terms& terms, const Operators& operators, 
 Reader::~Reader() = default;
 
 const Sentence* Reader::next() { return parser_->next(); }
+
+void Reader::use(const Operators& operators) { parser_->use(operators); }
 
 void Diagnostics::add(const Source& source, std::size_t offset, std::string_view message) {
   const std::string report = fmt::format("{}\n{}", message, source.excerpt(offset));

@@ -35,7 +35,7 @@ struct ReadOptions {
 };
 
 /// Reads Prolog text one sentence at a time, on a stack of its own. The text, the store and the
-/// operators must outlive it; the operators may change between sentences.
+/// operators must outlive it.
 class Reader {
  public:
   Reader(std::string_view text, Terms& terms, const Operators& operators, ReadOptions options = {});
@@ -45,6 +45,8 @@ class Reader {
 
   /// Null at the end; valid until the next call. After an error it goes on past the next full stop.
   const Sentence* next();
+  /// Reads the sentences that follow with these operators.
+  void use(const Operators& operators);
 
  private:
   class Parser;

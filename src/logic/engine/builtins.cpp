@@ -1,0 +1,172 @@
+#include "logic/engine/builtins.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <limits>
+
+#include "logic/engine/machine.hpp"
+#include "logic/writer.hpp"
+
+// Control, arithmetic and the database.
+namespace abduce::logic {
+namespace {
+
+bool call_as_is(Machine& m, Term goal) { return m.call(goal); }
+bool fail(Machine& /*machine*/, Term /*goal*/) { return false; }
+
+bool call_with_more(Machine& m, Term goal) {
+  const Term callee = goal.arg(0);
+  if (goal.arity() == 1) return m.call(callee);
+  if (!callee.is_callable()) bad_argument(goal, "a goal", callee);
+  std::vector<Term> args(callee.args().begin(), callee.args().end());
+  args.insert(args.end(), goal.args().begin() + 1, goal.args().end());
+  return m.call(m.heap().compound(m.terms().functor(callee.name(), args.size()), args));
+}
+
+template <Machine::Gather gather>
+bool find_all(Machine& m, Term goal) {
+  const Term list = goal.arg(2);
+  if (!list.is_variable() && !list.is(Known::nil) && !list.is(Known::cons)) {
+    bad_argument(goal, "a list or a variable for its result", list);
+  }
+  return m.find_all(goal, gather);
+}
+
+template <bool (*holds)(std::partial_ordering)>
+bool compare_values(Machine& m, Term goal) {
+  const Number left = m.evaluator()(goal.arg(0));
+  return holds(left <=> m.evaluator()(goal.arg(1)));
+}
+
+bool between(Machine& m, Term goal) {
+  const std::int64_t low = integer_argument(goal, 0);
+  const bool endless = goal.arg(1).is("inf", 0) || goal.arg(1).is("infinite", 0);
+  const std::int64_t high =
+      endless ? std::numeric_limits<std::int64_t>::max() : integer_argument(goal, 1);
+  if (goal.arg(2).is_variable()) return m.unify_range(goal.arg(2), low, high);
+  return low <= integer_argument(goal, 2) && goal.arg(2).integer() <= high;
+}
+
+/// '$clause'(Head, clause(Head, Body, Id, Probability)), for each clause that may match.
+bool each_clause(Machine& m, Term goal) {
+  if (!goal.arg(0).is_callable()) bad_argument(goal, "a head", goal.arg(0));
+  std::vector<Term> found;
+  for (const ClauseId id : m.matching_clauses(goal.arg(0))) {
+    const Clause& clause = m.program().clause(id);
+    if (clause.kind == Clause::Kind::abducible) continue;
+    const Term probability =
+        clause.heads ? (*list_items(clause.heads))[clause.alternative].arg(0) : m.terms().real(1);
+    found.push_back(
+        m.terms().make("clause", {clause.head, clause.body, Term::small(id), probability}));
+  }
+  return m.unify_any(goal.arg(1), found);
+}
+
+bool each_predicate(Machine& m, Term goal) {
+  std::vector<Term> found;
+  for (const Predicate* predicate : m.program().predicates()) {
+    const Functor functor = predicate->functor;
+    found.push_back(m.terms().make(Known::slash,
+                                   {m.terms().atom(functor.name()), Term::small(functor.arity())}));
+  }
+  return m.unify_any(goal.arg(0), found);
+}
+
+bool refuse(Machine& /*machine*/, Term goal) {
+  throw InputError(fmt::format("{} is not available: a program cannot run commands or use files",
+                               to_text(goal.functor())));
+}
+
+constexpr Builtin reserved(std::string_view name, std::uint32_t arity, bool (*run)(Machine&, Term),
+                           bool modal = false) {
+  return {name, arity, run, modal, true};
+}
+
+constexpr auto kBuiltins = std::to_array<Builtin>({
+    // The machine runs these itself; they are listed so that no program redefines them.
+    reserved("true", 0, call_as_is),
+    reserved(",", 2, call_as_is),
+    reserved(";", 2, call_as_is),
+    reserved("->", 2, call_as_is),
+    reserved("*->", 2, call_as_is),
+    reserved("\\+", 1, call_as_is),
+    reserved("!", 0, call_as_is),
+
+    reserved("fail", 0, fail),
+    reserved("false", 0, fail),
+    reserved("not", 1, [](Machine& m, Term goal) { return m.negate(goal.arg(0), nullptr); }),
+    reserved("call", 1, call_with_more),
+    {"call", 2, call_with_more},
+    {"call", 3, call_with_more},
+    {"call", 4, call_with_more},
+    {"call", 5, call_with_more},
+    {"call", 6, call_with_more},
+    {"call", 7, call_with_more},
+    {"call", 8, call_with_more},
+    {"call", 9, call_with_more},
+    {"call", 10, call_with_more},
+    reserved("findall", 3, find_all<Machine::Gather::proofs>),
+    {"all_or_none", 3, find_all<Machine::Gather::answers>},
+    {"$possible", 3, find_all<Machine::Gather::possibilities>},
+    {"catch", 3, [](Machine& m, Term goal) { return m.guard(goal); }},
+    {"throw", 1, [](Machine& m, Term goal) -> bool { throw Ball{m.heap().freeze(goal.arg(0))}; }},
+
+    reserved("is", 2,
+             [](Machine& m, Term goal) {
+               return m.unify(goal.arg(0), m.evaluator().term(goal.arg(1), m.terms()));
+             }),
+    reserved("<", 2, compare_values<std::is_lt>),
+    reserved(">", 2, compare_values<std::is_gt>),
+    reserved("=<", 2, compare_values<std::is_lteq>),
+    reserved(">=", 2, compare_values<std::is_gteq>),
+    reserved("=:=", 2, compare_values<std::is_eq>),
+    reserved("=\\=", 2, compare_values<std::is_neq>),
+    {"between", 3, between},
+
+    {"$clause", 2, each_clause},
+    {"current_predicate", 1, each_predicate},
+    {"assertz", 1,
+     [](Machine& m, Term goal) {
+       m.assert_clause(goal.arg(0));
+       return true;
+     }},
+    {"$erase", 1, [](Machine& m, Term goal) { return m.retract(integer_argument(goal, 0)); }},
+    {"shell", 1, refuse},
+    {"shell", 2, refuse},
+    {"process_create", 3, refuse},
+    {"open", 4, refuse},
+    {"consult", 1, refuse},
+    {"delete_file", 1, refuse},
+});
+
+}  // namespace
+
+std::span<const Builtin> control_builtins() { return kBuiltins; }
+
+std::vector<const Builtin*> builtins() {
+  std::vector<const Builtin*> all;
+  for (const auto group : {control_builtins(), term_builtins(), text_builtins()}) {
+    for (const Builtin& builtin : group) all.push_back(&builtin);
+  }
+  return all;
+}
+
+void bad_argument(Term goal, std::string_view wanted, Term found) {
+  const std::string who = goal.name().starts_with('$') ? "a built-in" : to_text(goal.functor());
+  throw InputError(fmt::format("{} needs {}, not {}", who, wanted,
+                               found.is_variable() ? "an unbound variable" : brief(found)));
+}
+
+std::int64_t integer_argument(Term goal, std::size_t index) {
+  if (!goal.arg(index).is_integer()) bad_argument(goal, "an integer", goal.arg(index));
+  return goal.arg(index).integer();
+}
+
+std::vector<Term> list_argument(Term goal, std::size_t index) {
+  std::optional<std::vector<Term>> items = list_items(goal.arg(index));
+  if (!items) bad_argument(goal, "a list", goal.arg(index));
+  return std::move(*items);
+}
+
+}  // namespace abduce::logic

@@ -1,0 +1,325 @@
+#include "logic/library.hpp"
+
+namespace abduce::logic {
+namespace {
+
+constexpr std::string_view kControl = R"prolog(
+otherwise.
+repeat :- between(1, inf, _).
+ignore(G) :- (call(G) -> true ; true).
+forall(Condition, Action) :- \+ (Condition, \+ Action).
+apply(G, More) :- Call =.. [call, G|More], Call.
+_^G :- G.
+A \=@= B :- \+ A =@= B.
+dif(A, B) :- ground(A-B), !, A \== B.
+dif(A, B) :- (A \= B -> true ; A \== B, '$error'('dif/2 needs arguments that are bound')).
+plus(A, B, C) :- (var(C) -> C is A+B ; var(B) -> B is C-A ; A is C-B).
+subsumes_term(General, Specific) :-
+    \+ \+ (term_variables(Specific, Before), General = Specific,
+           term_variables(Before, After), Before == After).
+phrase(G, List) :- phrase(G, List, []).
+phrase(G, List, Rest) :- (is_list(G) -> append(G, Rest, List) ; call(G, List, Rest)).
+'$length'([], N, N).
+'$length'([_|T], M, N) :- K is M+1, '$length'(T, K, N).
+'$number'([], _, N, N).
+'$number'([V|Vs], Name, N, End) :- V =.. [Name, N], M is N+1, '$number'(Vs, Name, M, End).
+
+clause(Head, Body) :- '$clause'(Head, clause(Head, Body, _, _)).
+assert(Clause) :- assertz(Clause).
+asserta(Clause) :-
+    '$parts'(Clause, Head, _), functor(Head, Name, Arity), functor(Any, Name, Arity),
+    findall((Any :- Body), retract((Any :- Body)), Old), forall(member(C, [Clause|Old]), assertz(C)).
+retract(Clause) :- '$parts'(Clause, Head, Body), '$clause'(Head, clause(Head, Body, Id, _)), '$erase'(Id).
+retractall(Head) :- \+ (retract((Head :- _)), fail).
+'$parts'(Clause, Head, Body) :- (Clause = (Head :- Body) -> true ; Head = Clause, Body = true).
+
+findall(X, G, List, Tail) :- findall(X, G, Found), append(Found, Tail, List).
+setof(X, G, Set) :- bagof(X, G, Bag), sort(Bag, Set).
+bagof(X, Quantified, Bag) :-
+    '$unquantify'(Quantified, G, X, Bound), term_variables(Bound, Own),
+    term_variables(Own-G, All), append(Own, Free, All),
+    findall(Free-X, G, Pairs), keysort(Pairs, Sorted), '$groups'(Sorted, Groups),
+    member(Free-Bag, Groups).
+'$unquantify'(Q, G, Vs, Bound) :-
+    (nonvar(Q), Q = V^Inner -> '$unquantify'(Inner, G, V-Vs, Bound) ; G = Q, Bound = Vs).
+'$groups'([], []).
+'$groups'([K-V|Pairs], [K-[V|Vs]|Groups]) :- '$run'(Pairs, K, Vs, Rest), '$groups'(Rest, Groups).
+'$run'([J-V|Pairs], K, [V|Vs], Rest) :- J =@= K, !, J = K, '$run'(Pairs, K, Vs, Rest).
+'$run'(Rest, _, [], Rest).
+aggregate_all(count, G, N) :- findall(x, G, L), length(L, N).
+aggregate_all(bag(X), G, L) :- findall(X, G, L).
+aggregate_all(set(X), G, S) :- findall(X, G, L), sort(L, S).
+aggregate_all(sum(X), G, S) :- findall(X, G, L), sum_list(L, S).
+aggregate_all(max(X), G, M) :- findall(X, G, L), max_list(L, M).
+aggregate_all(min(X), G, M) :- findall(X, G, L), min_list(L, M).
+aggregate_all(max(X,W), G, max(M,V)) :- findall(X-W, G, L), sort(1, @>=, L, [M-V|_]).
+aggregate_all(min(X,W), G, min(M,V)) :- findall(X-W, G, L), keysort(L, [M-V|_]).
+'>>'(Ps, G, A) :- copy_term(Ps-G, [A]-Goal), Goal.
+'>>'(Ps, G, A, B) :- copy_term(Ps-G, [A,B]-Goal), Goal.
+'>>'(Ps, G, A, B, C) :- copy_term(Ps-G, [A,B,C]-Goal), Goal.
+
+% Standard output is for the answer, so these print nothing.
+nl. write(_). writeln(_). writeq(_). format(_, _). format(_).
+)prolog";
+
+constexpr std::string_view kLists = R"prolog(
+member(X, [H|T]) :- '$member'(T, X, H).
+'$member'(_, X, X).
+'$member'([H|T], X, _) :- '$member'(T, X, H).
+memberchk(X, List) :- member(X, List), !.
+append([], L, L).
+append([H|T], L, [H|R]) :- append(T, L, R).
+append([], []).
+append([L|Ls], All) :- append(L, Rest, All), append(Ls, Rest).
+prefix(Part, List) :- append(Part, _, List).
+select(X, [X|T], T).
+select(X, [H|T], [H|R]) :- select(X, T, R).
+select(X, [X|T], Y, [Y|T]).
+select(X, [H|T], Y, [H|R]) :- select(X, T, Y, R).
+selectchk(X, List, Rest) :- select(X, List, Found), !, Rest = Found.
+selectchk(X, Xs, Y, Ys) :- select(X, Xs, Y, Ys), !.
+nextto(X, Y, List) :- append(_, [X,Y|_], List).
+delete(List, X, Rest) :- subtract(List, [X], Rest).
+nth0(I, List, X) :- '$nth'(I, 0, List, X, _).
+nth1(I, List, X) :- '$nth'(I, 1, List, X, _).
+nth0(I, List, X, Rest) :- '$nth'(I, 0, List, X, Rest).
+nth1(I, List, X, Rest) :- '$nth'(I, 1, List, X, Rest).
+'$nth'(I, I, [X|T], X, T).
+'$nth'(I, N, [H|T], X, [H|R]) :- (var(I) -> true ; N < I), M is N+1, '$nth'(I, M, T, X, R).
+last([H|T], X) :- '$last'(T, H, X).
+'$last'([], X, X).
+'$last'([H|T], _, X) :- '$last'(T, H, X).
+proper_length(List, N) :- is_list(List), length(List, N).
+same_length([], []).
+same_length([_|S], [_|T]) :- same_length(S, T).
+reverse(List, Reversed) :- '$reverse'(List, [], Reversed, Reversed).
+'$reverse'([], L, L, []).
+'$reverse'([H|T], Done, L, [_|Bound]) :- '$reverse'(T, [H|Done], L, Bound).
+permutation(Xs, Ys) :- same_length(Xs, Ys), '$permute'(Xs, Ys).
+'$permute'([], []).
+'$permute'(Xs, [Y|Ys]) :- select(Y, Xs, Rest), '$permute'(Rest, Ys).
+flatten(Tree, List) :- '$flatten'(Tree, Flat, []), List = Flat.
+'$flatten'(X, [X|T], T) :- var(X), !.
+'$flatten'([], T, T) :- !.
+'$flatten'([H|R], L, T) :- !, '$flatten'(H, L, M), '$flatten'(R, M, T).
+'$flatten'(X, [X|T], T).
+sum_list(List, Sum) :- '$fold'(List, +, 0, Sum).
+sumlist(List, Sum) :- sum_list(List, Sum).
+max_list([H|T], Max) :- '$fold'(T, max, H, Max).
+min_list([H|T], Min) :- '$fold'(T, min, H, Min).
+'$fold'([], _, X, X).
+'$fold'([H|T], F, X, Z) :- E =.. [F, X, H], Y is E, '$fold'(T, F, Y, Z).
+numlist(Low, High, List) :- Low =< High, findall(X, between(Low, High, X), List).
+is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).
+list_to_set(List, Set) :-
+    '$numbered'(List, 1, Pairs), sort(1, @<, Pairs, Firsts), sort(2, @<, Firsts, Ordered),
+    pairs_keys(Ordered, Set).
+'$numbered'([], _, []).
+'$numbered'([H|T], N, [H-N|Pairs]) :- M is N+1, '$numbered'(T, M, Pairs).
+subset([], _).
+subset([H|T], Set) :- memberchk(H, Set), subset(T, Set).
+subtract([], _, []).
+subtract([H|T], Set, R) :- (\+ member(H, Set) -> R = [H|S] ; R = S), subtract(T, Set, S).
+intersection([], _, []).
+intersection([H|T], Set, R) :- (member(H, Set) -> R = [H|S] ; R = S), intersection(T, Set, S).
+union(A, B, Union) :- subtract(A, B, Only), append(Only, B, Union).
+pairs_keys_values([], [], []).
+pairs_keys_values([K-V|Pairs], [K|Ks], [V|Vs]) :- pairs_keys_values(Pairs, Ks, Vs).
+pairs_keys(Pairs, Keys) :- pairs_keys_values(Pairs, Keys, _).
+pairs_values(Pairs, Values) :- pairs_keys_values(Pairs, _, Values).
+
+maplist(_, []).
+maplist(G, [A|As]) :- call(G, A), maplist(G, As).
+maplist(_, [], []).
+maplist(G, [A|As], [B|Bs]) :- call(G, A, B), maplist(G, As, Bs).
+maplist(_, [], [], []).
+maplist(G, [A|As], [B|Bs], [C|Cs]) :- call(G, A, B, C), maplist(G, As, Bs, Cs).
+maplist(_, [], [], [], []).
+maplist(G, [A|As], [B|Bs], [C|Cs], [D|Ds]) :- call(G, A, B, C, D), maplist(G, As, Bs, Cs, Ds).
+foldl(_, [], V, V).
+foldl(G, [A|As], U, W) :- call(G, A, U, V), foldl(G, As, V, W).
+foldl(_, [], [], V, V).
+foldl(G, [A|As], [B|Bs], U, W) :- call(G, A, B, U, V), foldl(G, As, Bs, V, W).
+foldl(_, [], [], [], V, V).
+foldl(G, [A|As], [B|Bs], [C|Cs], U, W) :- call(G, A, B, C, U, V), foldl(G, As, Bs, Cs, V, W).
+include(G, List, In) :- '$split'(List, G, In, _).
+exclude(G, List, Out) :- '$split'(List, G, _, Out).
+partition(G, List, In, Out) :- '$split'(List, G, In, Out).
+'$split'([], _, [], []).
+'$split'([H|T], G, In, Out) :-
+    (call(G, H) -> In = [H|I], Out = O ; In = I, Out = [H|O]), '$split'(T, G, I, O).
+partition(_, [], [], [], []).
+partition(G, [H|T], Less, Equal, Greater) :-
+    call(G, H, Order),
+    member(Order-Less-Equal-Greater, [(<)-[H|L]-E-R, (=)-L-[H|E]-R, (>)-L-E-[H|R]]),
+    partition(G, T, L, E, R).
+convlist(_, [], []).
+convlist(G, [A|As], List) :- (call(G, A, B) *-> List = [B|Bs] ; List = Bs), convlist(G, As, Bs).
+'$scan'([], _, _, []).
+'$scan'([A|As], G, U, [V|Vs]) :- call(G, A, U, V), '$scan'(As, G, V, Vs).
+)prolog";
+
+constexpr std::string_view kText = R"prolog(
+'$either'(X, Form, Y, Back) :- (nonvar(X) -> '$text'(Back, X, Y) ; '$text'(Form, Y, X)).
+atom_codes(A, L) :- '$either'(A, atom, L, codes).
+atom_chars(A, L) :- '$either'(A, atom, L, chars).
+atom_string(A, S) :- '$either'(A, atom, S, string).
+atom_number(A, N) :- '$either'(A, atom, N, number).
+number_codes(N, L) :- '$either'(N, number, L, codes).
+number_chars(N, L) :- '$either'(N, number, L, chars).
+number_string(N, S) :- '$either'(N, number, S, string).
+string_chars(S, L) :- '$either'(S, string, L, chars).
+string_codes(S, L) :- '$either'(S, string, L, codes).
+string_to_atom(S, A) :- '$either'(S, string, A, atom).
+char_code(C, N) :- atom_codes(C, [N]).
+downcase_atom(A, Lower) :- '$text'(lower, A, Lower).
+atom_length(A, N) :- '$text'(codes, A, L), length(L, N).
+string_length(S, N) :- atom_length(S, N).
+term_to_atom(T, A) :- (var(A) -> '$quoted'(T, A) ; '$text'(term, A, T)).
+atom_concat(A, B, C) :- '$concat'(atom, A, B, C).
+string_concat(A, B, C) :- '$concat'(string, A, B, C).
+'$concat'(Form, A, B, C) :- nonvar(A), nonvar(B), !, '$join'([A,B], J), '$spells'(Form, J, C).
+'$concat'(Form, A, B, C) :-
+    '$text'(codes, C, L), append(S, T, L), '$spells'(Form, S, A), '$spells'(Form, T, B).
+'$spells'(Form, Text, X) :-
+    (var(X) -> '$text'(Form, Text, X) ; '$text'(atom, Text, A), '$text'(atom, X, A)).
+sub_atom(Atom, Before, Length, After, Sub) :-
+    '$text'(codes, Atom, L), (nonvar(Sub) -> '$text'(codes, Sub, S) ; true),
+    append(B, Rest, L), length(B, Before), append(S, A, Rest), length(S, Length), length(A, After),
+    '$spells'(atom, S, Sub).
+atomic_list_concat(Parts, Atom) :- '$join'(Parts, J), '$spells'(atom, J, Atom).
+atomic_list_concat(Parts, Glue, Atom) :-
+    ground(Parts), !, '$between'(Parts, Glue, All), atomic_list_concat(All, Atom).
+atomic_list_concat(Parts, Glue, Atom) :-
+    '$text'(codes, Glue, [G|Gs]), '$text'(codes, Atom, L), '$pieces'(L, [G|Gs], Parts).
+'$between'([], _, []).
+'$between'([H|T], Glue, [H|R]) :- (T == [] -> R = [] ; R = [Glue|S], '$between'(T, Glue, S)).
+'$pieces'(L, Glue, [Part|Parts]) :-
+    (   append(Glue, After, Rest), append(Piece, Rest, L)
+    ->  '$pieces'(After, Glue, Parts)
+    ;   Piece = L, Parts = []
+    ),
+    '$text'(atom, Piece, Part).
+)prolog";
+
+constexpr std::string_view kSwi = R"prolog(
+once(G) :- call(G), !.
+_:G :- G.
+numbervars(T, N, End) :- term_variables(T, Vs), '$number'(Vs, '$VAR', N, End).
+max_member(Max, List) :- sort(0, @>=, List, [Max|_]).
+min_member(Min, List) :- msort(List, [Min|_]).
+scanl(G, List, V, [V|Vs]) :- '$scan'(List, G, V, Vs).
+name(X, L) :- (nonvar(X) -> atom_codes(X, L) ; number_codes(N, L) -> X = N ; atom_codes(X, L)).
+list_to_ord_set(List, Set) :- sort(List, Set).
+ord_memberchk(X, Set) :- member(Y, Set), X == Y, !.
+ord_subset(A, B) :- subset(A, B).
+ord_subtract(A, B, C) :- subtract(A, B, C).
+ord_intersection(A, B, C) :- intersection(A, B, C).
+ord_union(A, B, C) :- append(A, B, Both), sort(Both, C).
+ord_add_element(A, X, B) :- sort([X|A], B).
+predsort(G, List, Sorted) :- foldl('$insert'(G), List, [], Sorted).
+'$insert'(_, X, [], [X]).
+'$insert'(G, X, [H|T], List) :-
+    call(G, Order, X, H), !,
+    (Order == (<) -> List = [X,H|T] ; Order == (=) -> List = [H|T] ; List = [H|R], '$insert'(G, X, T, R)).
+nb_setval(Key, Value) :- retractall('$global'(Key, _)), assertz('$global'(Key, Value)).
+nb_getval(Key, Value) :- clause('$global'(Key, Value), true).
+)prolog";
+
+constexpr std::string_view kProbLog = R"prolog(
+:- table maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, foldl/6, '$select'/6.
+once(G) :- G.
+call_nc(G) :- G.
+try_call(G) :- catch(G, error(_, _), fail).
+try_call(G, A) :- try_call(call(G, A)).
+try_call(G, A, B) :- try_call(call(G, A, B)).
+all(X, G, [H|T]) :- all_or_none(X, G, [H|T]).
+possible(G) :- '$possible'(G, G, Answers), member(G, Answers).
+clause(Head, Body, P) :- '$clause'(Head, clause(Head, Body, _, P)).
+subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
+numbervars(T, Copy) :- numbervars(T, 0, Copy).
+numbervars(T, N, Copy) :- copy_term(T, C), term_variables(C, Vs), '$number'(Vs, '$Var', N, _), C = Copy.
+max_member(List, Max) :- sort(0, @>=, List, [Max|_]).
+min_member(List, Min) :- msort(List, [Min|_]).
+scanl(G, List, V, Vs) :- '$scan'(List, G, V, Vs).
+foldl_noinit(_, [], []).
+foldl_noinit(G, [H|T], V) :- foldl(G, T, H, V).
+enum_groups(Pairs, Key, Group) :- '$unpair'(Pairs, Keys, Values), enum_groups(Keys, Values, Key, Group).
+enum_groups(Keys, Values, Key, Group) :-
+    pairs_keys_values(Pairs, Keys, Values), list_to_set(Keys, Distinct), member(Key, Distinct),
+    findall(V, member(Key-V, Pairs), Group).
+'$unpair'([], [], []).
+'$unpair'([Pair|Pairs], [A|As], [B|Bs]) :- Pair =.. [_, A, B], '$unpair'(Pairs, As, Bs).
+
+% One coin for each item in turn, with its share of the weight that is left.
+select_uniform(Id, Items, Item, Rest) :-
+    length(Items, N), N > 0, W is 1/N, findall(W, member(_, Items), Weights),
+    select_weighted(Id, Weights, Items, Item, Rest).
+select_weighted(Id, Pairs, Item, Rest) :-
+    '$unpair'(Pairs, Weights, Items), select_weighted(Id, Weights, Items, Item, Rest).
+select_weighted(Id, Weights, Items, Item, Rest) :-
+    sum_list(Weights, Total), Total > 0, '$select'(Items, Weights, Id, Total, Item, Rest).
+'$select'([Item], [_], _, _, Item, []).
+'$select'([H,I|T], [W|Ws], Id, Total, Item, Rest) :-
+    P is W/Total, sum_list(Ws, Left),
+    (   selected(Id, H, [I|T], P, Ws), Item = H, Rest = [I|T]
+    ;   Left > 0, \+ selected(Id, H, [I|T], P, Ws), Rest = [H|R], '$select'([I|T], Ws, Id, Left, Item, R)
+    ).
+P::selected(_, _, _, P, _).
+
+write(_, _). write(_, _, _). write(_, _, _, _). writeln(_, _). writeln(_, _, _). writeln(_, _, _, _).
+writenl(_). writenl(_, _). writenl(_, _, _). writenl(_, _, _, _). writenl(_, _, _, _, _).
+debugprint(_). debugprint(_, _). debugprint(_, _, _). debugprint(_, _, _, _).
+)prolog";
+
+constexpr std::string_view kAggregate = R"prolog(
+aggregate(Function, X, Key, Goal, (Key, Result)) :-
+    all(Key-X-Goal, Goal, Found), pairs_keys(Found, Pairs), enum_groups(Pairs, Key, Xs),
+    call(Function, Xs, Result).
+sum(List, Sum) :- sum_list(List, Sum).
+avg(List, Mean) :- sum_list(List, Sum), length(List, N), Mean is Sum/N.
+min(List, Min) :- min_list(List, Min).
+max(List, Max) :- max_list(List, Max).
+)prolog";
+
+constexpr std::string_view kCollect = R"prolog(
+Goal => Collector :-
+    (Collector = Key/How -> true ; Key = none, How = Collector),
+    How =.. [Name|Args], atom_concat(collect_, Name, Full), Call =.. [Full, Goal, Key|Args], Call.
+collectgroup(Goal, X, Key, Xs) :- all_or_none(Key-X, Goal, Pairs), enum_groups(Pairs, Key, Xs).
+collect_list(Goal, X, Xs) :- collectgroup(Goal, X, none, Xs).
+collect_list(Goal, Key, X, Xs) :- collectgroup(Goal, X, Key, Xs).
+)prolog";
+
+// Rules carry their rank as an extra first argument, and the lowest rank that applies wins.
+constexpr std::string_view kCut = R"prolog(
+cut(Goal) :- cut(Goal, _).
+cut(Goal, Rank) :-
+    Goal =.. [Name|Args], Ranked =.. [Name, R|Args], findall(R, clause(Ranked, _), Found),
+    sort(Found, Ranks), '$first'(Ranks, R, Ranked), Rank = R.
+'$first'([R|_], R, Goal) :- Goal.
+'$first'([Low|Ranks], R, Goal) :- \+ (R = Low, Goal), '$first'(Ranks, R, Goal).
+)prolog";
+
+constexpr std::string_view kString = R"prolog(
+concat(Parts, Atom) :- atomic_list_concat(Parts, Atom).
+join(Glue, Parts, Atom) :- atomic_list_concat(Parts, Glue, Atom).
+str2lst(Text, Chars) :- atom_chars(Text, Chars).
+lst2str(Chars, Atom) :- atomic_list_concat(Chars, Atom).
+str2int(Text, N) :- atom_number(Text, N).
+)prolog";
+
+}  // namespace
+
+std::vector<std::string_view> standard_library(Dialect dialect) {
+  return {kControl, kLists, kText, dialect == Dialect::swi ? kSwi : kProbLog};
+}
+
+std::string_view optional_library(std::string_view name) {
+  if (name == "aggregate") return kAggregate;
+  if (name == "collect") return kCollect;
+  if (name == "cut") return kCut;
+  return name == "string" ? kString : "";
+}
+
+}  // namespace abduce::logic

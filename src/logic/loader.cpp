@@ -1,0 +1,189 @@
+#include "logic/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "logic/engine/arithmetic.hpp"
+#include "logic/grammar.hpp"
+#include "logic/writer.hpp"
+
+namespace abduce::logic {
+namespace {
+
+constexpr std::int64_t kMostArguments = 1 << 16;
+constexpr std::size_t kSentencesPerPoll = 4096;
+
+/// Whether `Head:Annotation` is cplint's way to give a probability, and not a module or a scope.
+bool is_annotation(Term annotation) {
+  return annotation.is_number() || annotation.is_variable() ||
+         (annotation.is_compound() && is_function(annotation.functor()));
+}
+
+void check_body(Term body) {
+  for_each_subterm(body, [](Term goal) {
+    if (goal.is_number() || goal.is_string()) {
+      throw InputError(fmt::format("{} cannot be a goal", brief(goal)));
+    }
+    return goal.is(Known::comma) || goal.is(Known::semicolon) || goal.is(Known::if_then) ||
+           goal.is(Known::negation);
+  });
+}
+
+}  // namespace
+
+Functor read_indicator(Term term, Terms& terms) {
+  const bool grammar = term.is("//", 2);
+  if ((!term.is(Known::slash) && !grammar) || !term.arg(1).is_integer()) return {};
+  const Term name = term.arg(0).is(Known::colon) ? term.arg(0).arg(1) : term.arg(0);
+  const std::int64_t arity = term.arg(1).integer();
+  if (!name.is_atom() || arity < 0 || arity > kMostArguments) return {};
+  return terms.functor(name.name(), arity + (grammar ? 2 : 0));
+}
+
+Term most_general(Functor functor, Terms& terms) {
+  std::vector<Term> args;
+  args.reserve(functor.arity());
+  for (std::uint32_t i = 0; i < functor.arity(); ++i) args.push_back(Term::variable(i));
+  return terms.make(functor, args);
+}
+
+void Loader::load(Source source) {
+  std::error_code ignored;
+  files_.insert(std::filesystem::weakly_canonical(source.name, ignored));
+  include(std::move(source));
+  diagnostics_.throw_if_any();
+  for (const Pending& pending : pending_) settle(pending);
+}
+
+void Loader::include(Source source) {
+  const Source& kept = *program_.sources_.emplace_back(std::make_unique<Source>(std::move(source)));
+  read(kept.text, &kept);
+}
+
+void Loader::load_library(std::string_view text) { read(text, nullptr); }
+
+void Loader::read(std::string_view text, const Source* source) {
+  const Clause outer = origin_;
+  std::shared_ptr<const Operators> operators = program_.operators_;
+  Reader reader(text, terms_,
+                source != nullptr ? *operators : Operators::standard(Dialect::problog));
+  for (std::size_t count = 1; const Sentence* sentence = reader.next(); ++count) {
+    if (count % kSentencesPerPoll == 0) options_.budget.check("reading the program");
+    origin_ = {.source = source,
+               .line = static_cast<std::uint32_t>(sentence->line),
+               .begin = static_cast<std::uint32_t>(sentence->begin),
+               .end = static_cast<std::uint32_t>(sentence->end),
+               .library = source == nullptr};
+    const Term term = sentence->term;
+    if (!term) {
+      if (source == nullptr) throw InputError(sentence->error, {"library", sentence->line});
+      diagnostics_.add(*source, sentence->error_offset, sentence->error);
+      continue;
+    }
+    if (source != nullptr && options_.intercept && options_.intercept(*sentence, *source)) continue;
+    if (term.is("end_of_file", 0)) break;
+    try {
+      term.is(Known::directive) || term.is("?-", 1) ? directive(term.arg(0)) : add(term);
+    } catch (const InputError& error) {
+      if (source == nullptr || !error.place().file.empty()) throw;
+      diagnostics_.add(*source, sentence->begin, error.what());
+    }
+    if (source != nullptr && operators != program_.operators_) {
+      operators = program_.operators_;
+      reader.use(*operators);
+    }
+  }
+  origin_ = outer;
+}
+
+void Loader::add(Term sentence) {
+  if (sentence.is("-->", 2)) sentence = translate_grammar_rule(sentence, terms_);
+  if (sentence.is(Known::rule) || sentence.is("<-", 2)) {
+    check_body(sentence.arg(1));
+    add_rule(sentence.arg(0), sentence.arg(1));
+  } else {
+    add_rule(sentence, terms_.make(Known::truth));
+  }
+}
+
+void Loader::add(Term head, Term body, Clause::Kind kind) {
+  Clause clause = origin_;
+  clause.head = head;
+  clause.body = body;
+  clause.kind = kind;
+  program_.add(clause);
+}
+
+void Loader::add_rule(Term head, Term body) {
+  if (head.is("false", 0) || head.is("fail", 0)) {
+    return add(terms_.make(Known::constraint), body, Clause::Kind::constraint);
+  }
+  if (head.is(Known::comma)) {
+    throw InputError("a comma cannot join two heads; end each fact with a full stop");
+  }
+  if (program_.dialect() == Dialect::swi && !origin_.library) {
+    if (head.is(Known::colon) && head.arg(1).is_callable()) head = head.arg(1);
+  } else if (head.is("abducible", 1)) {
+    return add_abducible(head.arg(0), body);
+  } else if (head.is("map_query", 1)) {
+    head = head.arg(0);
+  }
+  if (!add_annotated(head, body)) add(plain_head(head), body, Clause::Kind::ordinary);
+}
+
+/// A clause for `\+a` goes to the predicate `'not a'`, which every answer of `a` must then escape.
+Term Loader::plain_head(Term head) {
+  if (!head.is(Known::negation) && !head.is("not", 1)) return head;
+  const Term atom = head.arg(0);
+  if (!atom.is_callable()) throw InputError("a negated head must be an atom or a compound term");
+  const Functor inhibitor = terms_.functor(fmt::format("not {}", atom.name()), atom.arity());
+  program_.own(atom.functor(), false).inhibitor = inhibitor;
+  return terms_.make(inhibitor, atom.args());
+}
+
+bool Loader::add_annotated(Term head, Term body) {
+  const auto annotated = [&](Term term) {
+    return term.is(Known::probability) ||
+           (term.is(Known::colon) && !origin_.library && is_annotation(term.arg(1)));
+  };
+  if (!head.is(Known::semicolon) && !annotated(head)) return false;
+  std::vector<Term> heads;
+  for (const Term part : operands(head, Known::semicolon)) {
+    if (!annotated(part)) {
+      throw InputError(fmt::format("each head of a disjunction needs a probability, as in 0.5::{}",
+                                   brief(part)));
+    }
+    const std::size_t side = part.is(Known::probability) ? 1 : 0;
+    const Term atom = part.arg(side);
+    if (atom.is("", 0)) continue;  // cplint's name for "none of these"
+    heads.push_back(terms_.make(Known::probability, {part.arg(1 - side), plain_head(atom)}));
+  }
+  Clause clause = origin_;
+  clause.body = body;
+  clause.heads = terms_.list(heads);
+  clause.kind = Clause::Kind::probabilistic;
+  double total = 0;
+  for (const Term part : heads) {
+    if (part.arg(0).is_ground()) total += evaluate_probability(part.arg(0), program_.dialect());
+    clause.head = part.arg(1);
+    program_.add(clause);
+    ++clause.alternative;
+  }
+  probability_of_none(total);
+  return true;
+}
+
+void Loader::add_abducible(Term declared, Term body) {
+  for (const Term item : list_items(declared).value_or(operands(declared))) {
+    const Functor functor = read_indicator(item, terms_);
+    if (functor && body.variables() != 0) {
+      throw InputError("with a body, name the arguments, as in abducible(p(X)) :- q(X)");
+    }
+    // cplint's `abducible a:0.3` is an assumption with a prior, which is a probabilistic fact.
+    if (add_annotated(item, body)) continue;
+    add(functor ? most_general(functor, terms_) : item, body, Clause::Kind::abducible);
+  }
+}
+
+}  // namespace abduce::logic
