@@ -13,8 +13,8 @@ using inference::Tables;
 constexpr std::size_t kMostCauses = 12;
 constexpr double kDiscountPerLink = 0.3;
 constexpr int kDeepestDiscount = 6;
-/// A link must score this share of the best; a root cause need only move.
-constexpr double kLeastShare = 2e-3;
+/// The share of the best score that a variable needs at depth 0, at depth 1, and deeper.
+constexpr double kLeastShares[] = {0, 1e-3, 0.03};
 constexpr double kNoMovement = 1e-10;
 
 /// For each ancestor of `variables`, the links on the longest path to it from a root; else -1.
@@ -96,6 +96,10 @@ void choose_causes(Inquiry& inquiry) {
   }
   const Tables after = inquiry.engine->tables(inquiry.evidence, scopes, inquiry.budget);
 
+  std::vector<int> effects(network.size());
+  for (VariableId v = 0; v < network.size(); ++v) {
+    for (const VariableId parent : network.parents(v)) ++effects[parent];
+  }
   std::vector<double> scores(candidates.size());
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0, family = candidates.size(); i < scores.size() && !after.total.is_zero();
@@ -109,12 +113,16 @@ void choose_causes(Inquiry& inquiry) {
       scores[i] = std::min(scores[i], divergence(posterior, expected));
     }
     if (scores[i] > kNoMovement) chosen.push_back(i);
-    if (causal) scores[i] *= std::pow(kDiscountPerLink, std::min(depths[v], kDeepestDiscount));
+    // A cause lies near the roots and has many effects; a relay has one.
+    if (causal) {
+      scores[i] *= effects[v] * std::pow(kDiscountPerLink, std::min(depths[v], kDeepestDiscount));
+    }
   }
   std::ranges::stable_sort(chosen, std::greater{}, [&](std::size_t i) { return scores[i]; });
-  const double least = chosen.empty() ? 0 : kLeastShare * scores[chosen[0]];
-  std::erase_if(chosen,
-                [&](std::size_t i) { return depths[candidates[i]] > 0 && scores[i] < least; });
+  const double best = chosen.empty() ? 0 : scores[chosen[0]];
+  std::erase_if(chosen, [&](std::size_t i) {
+    return scores[i] < best * kLeastShares[std::clamp(depths[candidates[i]], 0, 2)];
+  });
   if (chosen.empty() && !after.total.is_zero()) {  // Nothing moves, so any are as good.
     chosen.resize(candidates.size());
     std::iota(chosen.begin(), chosen.end(), 0);

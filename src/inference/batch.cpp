@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::size_t kMostLanes = 128;
 constexpr double kCachedEntries = 1 << 16;  // of one block, so that it stays in the second cache
+constexpr double kLastCacheEntries = 1 << 22;
+/// The time of a product in a lane, beside that of one in a question of its own.
+constexpr double kSpeedOfLanes = 0.3;
 constexpr double kWorkForAThread = 2e5;
 
 using Fill = std::function<void(std::size_t, Row&)>;
@@ -27,21 +30,38 @@ struct Batch::Job {
     Tables tables;
   };
 
-  /// Plans for lanes, and keeps `plan` null if they do not fit.
-  void prepare(Planner& planner, std::size_t rows, const Budget& budget) {
+  void prepare(const Budget& budget) {
     for (const Varying& each : varying) {
       starts.push_back(starts.back() + engine->network().states(each.variable));
     }
     problem = reduce_network(engine->network(), evidence, scopes, varying);
-    if (problem.impossible()) return;
+    if (!problem.impossible()) plan = planner->plan(problem, scopes, kQuickLook, budget);
+  }
+
+  /// Lanes share one plan, which cannot use the zeros that a row's own findings bring, nor be
+  /// divided or sliced. On wide networks those gain more than lanes do; the first row decides.
+  void choose(const Evidence& first_row, const Budget& budget) {
+    if (!plan) return;
+    const double planning = kCostOfATable * static_cast<double>(problem.values.size());
+    double alone = kMostWork;
+    if (plan->lane_work > planning || expected_rows < kShortestVectorRun) {
+      alone = engine->cost(first_row, scopes, budget).work + planning / 4;
+    }
+    const auto lanes_win = [&](double margin) {
+      const bool cached = plan->lane_entries * kShortestVectorRun < kLastCacheEntries;
+      const double idle = std::max(1.0, double{kShortestVectorRun} / expected_rows);
+      return plan->lane_work * idle * (cached ? kSpeedOfLanes : 1) < margin * alone;
+    };
     // Rounded, so that like batches share a plan.
-    const double uses = std::exp2(std::ceil(std::log2(std::clamp<double>(rows, 1, 4096) / 2)));
-    plan = planner.plan(problem, scopes, uses, budget);
-    if (!plan || plan->work > work_limit(budget) || !budget.fits(plan->bytes() * lanes)) {
-      plan = nullptr;
+    const double uses = std::exp2(std::ceil(std::log2(std::min(expected_rows, 4096.0) / 8)));
+    if (lanes_win(8) && plan->lane_work * uses > planning) {
+      plan = planner->plan(problem, scopes, uses, budget);
+    }
+    if (!lanes_win(1) || plan->work > work_limit(budget) || !budget.fits(plan->bytes() * lanes)) {
       return;
     }
-    while (lanes < std::min(rows, kMostLanes) && 2 * lanes * plan->lane_entries <= kCachedEntries) {
+    while (lanes < std::min<double>(expected_rows, kMostLanes) &&
+           2 * lanes * plan->lane_entries <= kCachedEntries) {
       lanes *= 2;
     }
     placement.emplace(engine->network(), problem, *plan, scopes, std::span<const State>{});
@@ -49,18 +69,45 @@ struct Batch::Job {
     if (!fast->run({}, budget)) fast.reset();
   }
 
-  /// Without lanes, each row is a question of its own, which can be sliced.
-  void run_alone(std::size_t row, const Fill& fill, const Take& take, const Budget& budget) const {
+  [[nodiscard]] std::vector<double> likelihoods_of(std::size_t row, const Fill& fill) const {
     std::vector<double> likelihoods(starts.back(), 1);
     Row findings(likelihoods.data(), 1, starts);
     fill(row, findings);
+    return likelihoods;
+  }
+
+  [[nodiscard]] Evidence evidence_with(const std::vector<double>& likelihoods) const {
     Evidence all = evidence;
     for (std::size_t i = 0; i < varying.size(); ++i) {
       const std::vector own(likelihoods.data() + starts[i], likelihoods.data() + starts[i + 1]);
       if (std::ranges::count(own, 1.0) != std::ssize(own))
         all.push_back({varying[i].variable, own});
     }
-    take(row, engine->tables(all, scopes, budget), 0);
+    return all;
+  }
+
+  void run(std::size_t rows, const Fill& fill, const Take& take, const Budget& budget) {
+    const std::size_t width = placement ? lanes : 1;
+    const std::size_t blocks = (rows + width - 1) / width;
+    unsigned threads = 1;
+    if (blocks > 1 && plan &&
+        (plan->lane_work + 100) * static_cast<double>(rows) > kWorkForAThread) {
+      threads = budget.threads();
+      // Each thread needs room for all, or its share of the memory would change how it slices.
+      while (threads > 1 && !budget.fits(4 * plan->bytes() * width * threads)) --threads;
+    }
+    if (workers.size() < threads) workers.resize(threads);
+    const Budget each = threads > 1 ? budget.one_thread() : budget;
+    parallel_for(blocks, threads, [&](std::size_t block, unsigned worker) {
+      each.check("computing probabilities");
+      const std::size_t first = block * width;
+      if (placement) {
+        run_block(first, std::min(width, rows - first), worker, fill, take, each);
+      } else {
+        take(first, engine->tables(evidence_with(likelihoods_of(first, fill)), scopes, each),
+             worker);
+      }
+    });
   }
 
   void run_block(std::size_t first, std::size_t count, unsigned index, const Fill& fill,
@@ -117,6 +164,8 @@ struct Batch::Job {
   }
 
   const Engine* engine = nullptr;
+  Planner* planner = nullptr;
+  double expected_rows = 1;
   Evidence evidence;
   std::vector<Varying> varying;
   std::vector<Scope> scopes;
@@ -125,6 +174,8 @@ struct Batch::Job {
   Problem problem;
   std::shared_ptr<const Plan> plan;
   std::size_t lanes = kShortestVectorRun;
+  bool chosen = false;
+  /// Set if the rows run as lanes.
   std::optional<Placement> placement;
   std::optional<Evaluation<double>> fast;
   std::optional<Evaluation<Weight>> wide;
@@ -134,23 +185,20 @@ struct Batch::Job {
 
 void Batch::run(std::size_t rows, const Fill& fill, const Take& take, const Budget& budget) const {
   Job& job = *job_;
-  if (!job.plan) {
-    for (std::size_t row = 0; row < rows; ++row) job.run_alone(row, fill, take, budget);
-    return;
-  }
-  const std::size_t blocks = (rows + job.lanes - 1) / job.lanes;
-  unsigned threads = 1;
-  if (blocks > 1 && (work() + 100) * static_cast<double>(rows) > kWorkForAThread) {
-    threads = budget.threads();
-    while (threads > 1 && !budget.fits(job.plan->bytes() * job.lanes * threads)) --threads;
-  }
-  if (job.workers.size() < threads) job.workers.resize(threads);
-  const Budget each = threads > 1 ? budget.one_thread() : budget;
-  parallel_for(blocks, threads, [&](std::size_t block, unsigned worker) {
-    each.check("computing probabilities");
-    const std::size_t first = block * job.lanes;
-    job.run_block(first, std::min(job.lanes, rows - first), worker, fill, take, each);
-  });
+  if (rows == 0) return;
+  if (job.chosen) return job.run(rows, fill, take, budget);
+  const std::vector<double> first = job.likelihoods_of(0, fill);
+  job.choose(job.evidence_with(first), budget);
+  job.chosen = true;
+  const auto refill = [&](std::size_t row, Row& findings) {
+    if (row != 0) return fill(row, findings);
+    for (std::size_t i = 0; i < job.varying.size(); ++i) {
+      for (State state = 0; state < job.starts[i + 1] - job.starts[i]; ++state) {
+        findings.likelihood(i, state) = first[job.starts[i] + state];
+      }
+    }
+  };
+  job.run(rows, refill, take, budget);
 }
 
 double Batch::work() const {
@@ -165,7 +213,9 @@ Batch Engine::batch(const Evidence& evidence, std::span<const Varying> varying,
   job->evidence = evidence;
   job->varying.assign(varying.begin(), varying.end());
   job->scopes.assign(scopes.begin(), scopes.end());
-  job->prepare(memory_->planner, rows, budget);
+  job->planner = &memory_->planner;
+  job->expected_rows = std::max(1.0, static_cast<double>(rows));
+  job->prepare(budget);
   return Batch(std::move(job));
 }
 

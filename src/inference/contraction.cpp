@@ -10,12 +10,12 @@
 namespace abduce::inference {
 namespace {
 
-constexpr std::size_t kMostLoops = 72;          // each has two or more steps
-constexpr std::size_t kScalarWork = 48;         // below it, setting up vectors costs more
-constexpr std::size_t kUsefulRun = 24;          // a run grows to this whatever it costs
-constexpr std::size_t kLongestRun = 512;        // and to this while it stays as cheap
-constexpr std::size_t kMostRows = 32;           // of one tile
-constexpr std::size_t kMostTerms = 48;          // of one tile
+constexpr std::size_t kMostLoops = 72;   // each has two or more steps
+constexpr std::size_t kScalarWork = 48;  // below it, setting up vectors costs more
+
+constexpr std::size_t kLongestRun = 512;  // past one vector, a run grows only if it stays as cheap
+constexpr std::size_t kMostRows = 32;     // of one tile
+constexpr std::size_t kMostTerms = 48;    // of one tile
 constexpr std::size_t kMostExpanded = 1 << 17;  // entries of an operand's expanded copy
 constexpr std::size_t kWorkForAThread = 1 << 19;
 
@@ -126,7 +126,7 @@ struct Schedule {
   [[nodiscard]] bool joins_run(const Loop& loop, std::size_t work, bool laned) const {
     if (laned && run.count == 0) return true;
     if (!laned && work <= kScalarWork) return false;
-    if (!laned && run.size < kUsefulRun) return true;
+    if (!laned && run.size < kShortestVectorRun) return true;
     const auto stays = [&](std::int64_t Loop::* stride) {
       const Access access = run.access(stride);
       return access == Access::gather || (access == Access::contiguous) == (loop.*stride != 0);

@@ -10,8 +10,7 @@
 namespace abduce::inference {
 namespace {
 
-// What reducing and planning cost, in products.
-constexpr double kCostOfATable = 2500;
+/// What a reduction costs for each variable of the whole network, in products.
 constexpr double kCostOfAVariable = 40;
 
 /// Marks `variable` and its ancestors with `owner`, stopping at those that have one.
@@ -95,7 +94,8 @@ Division divide(const Network& network, const Evidence& evidence, std::span<cons
                               kCostOfAVariable * static_cast<double>(network.size());
       overhead += planning;
       division.cost +=
-          planning + order_for_tables(problem.shape, open_scopes(problem, some), 0.1, budget).cost;
+          planning +
+          order_for_tables(problem.shape, open_scopes(problem, some), kQuickLook, budget).cost;
     }
     if (division.cost < best.cost) best = std::move(division);
     if (4 * overhead > best.cost) break;  // Smaller groups would cost more to plan than they save.

@@ -13,10 +13,10 @@ namespace abduce::inference {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-/// The share of the usual effort that goes into a plan which may only serve as an estimate.
-constexpr double kQuickLook = 0.1;
 /// Below this many products, one plan for everything is as good as any.
 constexpr double kWorthDividing = 4e6;
+/// Nor is a better order worth looking for below this many products for each table.
+constexpr double kWorthAnotherPlan = 5000;
 /// A plan's products for each entry of its order's tables: forward, and back to both operands.
 constexpr double kWorkPerEntry = 3;
 
@@ -30,7 +30,8 @@ class Solver {
     const Problem problem = reduce_network(network_, evidence_, scopes);
     if (problem.impossible()) return empty_tables(network_, scopes, budget_);
     auto plan = planner_.plan(problem, scopes, kQuickLook, budget_);
-    if (!plan || plan->work > kWorthDividing / 8) {
+    const auto tables = static_cast<double>(problem.values.size());
+    if (!plan || plan->work > std::min(kWorthDividing, kWorthAnotherPlan * (tables + 100))) {
       if (may_divide) {
         const Division division = cheaper_division(scopes, plan.get());
         if (!division.groups.empty()) return solve_groups(scopes, division.groups);

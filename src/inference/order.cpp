@@ -1,6 +1,8 @@
 #include "inference/order.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <limits>
 #include <queue>
 #include <random>
@@ -12,7 +14,7 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kHopeless = 1e30;       // entries; giving up here bounds the size of cliques
-constexpr double kStepsPerEntry = 0.12;  // spent on the order, for each entry that it will cost
+constexpr double kStepsPerEntry = 0.15;  // spent on the order, for each entry that it will cost
 constexpr double kMostSteps = 2e8;       // for each use, up to kMostUses
 constexpr double kMostUses = 4;
 
@@ -48,34 +50,36 @@ class Pass {
 
   /// Eliminates all that is left; false as soon as the cost passes `limit`.
   bool finish(const Heuristic& heuristic, std::minstd_rand& random, double limit) {
+    constexpr float kBehindTheFront = 1e4;
     heuristic_ = heuristic;
-    versions_.assign(graph_.size(), 0);
+    standings_.resize(graph_.size());
+    for (Standing& standing : standings_) {
+      standing.scale = 1 + heuristic.noise * static_cast<float>(random()) / 0x1p31F;
+      standing.handicap = heuristic.sweep ? kBehindTheFront : 1;
+    }
     for (const bool phase : {false, true}) {
       phase_ = phase;
       graph_.drain_touched([](Axis) {});
-      for (Axis axis = 0; axis < graph_.size(); ++axis) offer(axis, random, false);
+      for (Axis axis = 0; axis < graph_.size(); ++axis) offer(axis);
       while (!queue_.empty()) {
         const Candidate best = queue_.top();
         queue_.pop();
-        if (graph_[best.axis].gone || best.version != versions_[best.axis]) continue;
+        if (graph_[best.axis].gone || best.key != standings_[best.axis].queued) continue;
+        if (key(best.axis) != best.key) {  // It got worse while it waited.
+          standings_[best.axis].queued = kNotQueued;
+          offer(best.axis);
+          continue;
+        }
         take(best.axis);
         if (order_.cost >= limit) return false;
-        graph_.drain_touched([&](Axis other) { offer(other, random, true); });
+        graph_.drain_touched([&](Axis other) {
+          standings_[other].handicap = 1;
+          offer(other);
+        });
       }
     }
     return true;
   }
-
- private:
-  struct Candidate {
-    float score, tie;
-    Axis axis;
-    std::uint32_t version;
-    bool operator<(const Candidate& other) const {
-      if (score != other.score) return score > other.score;
-      return tie != other.tie ? tie > other.tie : axis > other.axis;
-    }
-  };
 
   void take(Axis axis) {
     const double entries = graph_.eliminate(axis);
@@ -83,6 +87,24 @@ class Pass {
     order_.cost += entries;
     if (!late_[axis]) order_.early_cost += entries;
   }
+
+  /// In the units of `EliminationGraph::steps`.
+  [[nodiscard]] double steps() const { return steps_; }
+
+ private:
+  static constexpr std::uint64_t kNotQueued = std::numeric_limits<std::uint64_t>::max();
+  struct Standing {
+    float scale = 1;
+    float handicap = 1;
+    std::uint64_t queued = kNotQueued;
+  };
+  struct Candidate {
+    std::uint64_t key;
+    Axis axis;
+    bool operator<(const Candidate& other) const {
+      return key != other.key ? key > other.key : axis > other.axis;
+    }
+  };
 
   void offer_if_free(Axis axis) {
     if (graph_[axis].fill == 0 && !late_[axis]) free_.push_back(axis);
@@ -102,16 +124,22 @@ class Pass {
     }
   }
 
-  void offer(Axis axis, std::minstd_rand& random, bool at_front) {
+  /// The score, and then the table's size. Floats that are not negative order as their bits do.
+  [[nodiscard]] std::uint64_t key(Axis axis) const {
     const EliminationGraph::Vertex& vertex = graph_[axis];
-    if (vertex.gone || late_[axis] != phase_) return;
-    constexpr float kBehindTheFront = 1e4;
-    float value = vertex.fill == 0 ? 0 : score(vertex);
-    if (heuristic_.noise > 0) {
-      value *= 1 + heuristic_.noise * static_cast<float>(random()) / std::minstd_rand::modulus;
+    const Standing& standing = standings_[axis];
+    const float value = vertex.fill == 0 ? 0 : score(vertex) * standing.scale * standing.handicap;
+    return std::uint64_t{std::bit_cast<std::uint32_t>(value)} << 32U |
+           std::bit_cast<std::uint32_t>(std::abs(vertex.log_volume) * standing.scale);
+  }
+
+  void offer(Axis axis) {
+    if (graph_[axis].gone || late_[axis] != phase_) return;
+    steps_ += 5;
+    if (const std::uint64_t now = key(axis); now < standings_[axis].queued) {
+      queue_.push({standings_[axis].queued = now, axis});
+      steps_ += 40;
     }
-    if (heuristic_.sweep && !at_front) value *= kBehindTheFront;
-    queue_.push({value, vertex.log_volume, axis, ++versions_[axis]});
   }
 
   EliminationGraph& graph_;
@@ -120,7 +148,8 @@ class Pass {
   Heuristic heuristic_;
   bool phase_ = false;
   std::vector<Axis> free_;
-  std::vector<std::uint32_t> versions_;
+  double steps_ = 0;
+  std::vector<Standing> standings_;
   std::priority_queue<Candidate> queue_;
 };
 
@@ -137,27 +166,26 @@ Heuristic heuristic_for(std::size_t attempt) {
 /// since the cost lies in the last few tables.
 void improve(const EliminationGraph& core, const std::vector<bool>& late, double uses,
              const Budget& budget, Order& best) {
-  std::minstd_rand random;  // plans are the same on every run
+  constexpr std::size_t kPatience = 60;  // attempts without a real gain
+  std::minstd_rand random;               // unseeded, so that plans are the same on every run
   const double most_steps = kMostSteps * std::min(uses, kMostUses);
   double steps = 0;
-  for (std::size_t attempt = 0;
-       steps < std::min(most_steps, kStepsPerEntry * uses * best.cost) && !budget.expired();
+  for (std::size_t attempt = 0, last_gain = 0;
+       steps < std::min(most_steps, kStepsPerEntry * uses * best.cost) &&
+       attempt < kPatience + 4 * last_gain && !budget.expired();
        ++attempt) {
     EliminationGraph graph = core;
     Order order;
-    if (attempt >= 8 && attempt % 2 == 1 && best.cost < kInfinity) {
-      for (const Axis axis : std::span(best.axes).first(random() % best.axes.size())) {
-        const double entries = graph.eliminate(axis);
-        order.axes.push_back(axis);
-        order.cost += entries;
-        if (!late[axis]) order.early_cost += entries;
-      }
+    Pass pass(graph, late, order);
+    if (attempt >= 8 && attempt % 2 == 1) {
+      for (const Axis axis : std::span(best.axes).first(random() % best.axes.size()))
+        pass.take(axis);
     }
-    if (Pass(graph, late, order)
-            .finish(heuristic_for(attempt), random, std::min(best.cost, kHopeless))) {
+    if (pass.finish(heuristic_for(attempt), random, std::min(best.cost, kHopeless))) {
+      if (order.cost < 0.97 * best.cost) last_gain = attempt;
       best = std::move(order);
     }
-    steps += graph.steps() - core.steps() + 30 * static_cast<double>(core.size());
+    steps += graph.steps() - core.steps() + pass.steps() + 30 * static_cast<double>(core.size());
     if (best.cost == kInfinity && attempt >= 3) return;
   }
 }

@@ -12,6 +12,11 @@ namespace abduce::inference {
 /// quarter of an hour.
 constexpr double kMostWork = 2e12;
 
+/// The share of the usual effort that goes into a plan which may only serve as an estimate.
+constexpr double kQuickLook = 0.1;
+/// What reducing and planning cost for each table, in products.
+constexpr double kCostOfATable = 4000;
+
 /// The most products that the budget allows.
 double work_limit(const Budget& budget);
 [[noreturn]] void refuse_too_wide(double work, const Budget& budget);
