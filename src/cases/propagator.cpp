@@ -1,6 +1,7 @@
 #include "cases/propagator.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -14,6 +15,9 @@ enum Usage : std::uint8_t { kHasState = 1, kHasSoft = 2, kHasBlank = 4 };
 constexpr double kPlanningPerVariable = 2000;
 /// A product costs about this much more outside the lanes of a batch.
 constexpr double kScalarPenalty = 3;
+/// How much less work than a quick plan a well-searched one may have.
+constexpr double kBestPlanGain = 100;
+constexpr double kNever = std::numeric_limits<double>::infinity();
 /// The work between two heartbeats.
 constexpr double kSliceWork = 1e9;
 constexpr std::size_t kLeastLanesPerThread = 32;
@@ -60,7 +64,17 @@ double Propagator::work_alone(const Block& block, std::span<const std::size_t> r
   return kScalarPenalty * work / kSamples;
 }
 
-void Propagator::plan(const Block& block, std::span<const std::size_t> rows) {
+double Propagator::work_together() const {
+  const explain::Inquiry& inquiry = context_.inquiry;
+  Evidence evidence = inquiry.evidence;
+  for (const auto& [variable, always_observed] : *planned_) {
+    evidence.push_back(inquiry.network().observe({variable, 0}));
+    if (!always_observed) std::ranges::replace(evidence.back().likelihoods, 0.0, 0.5);
+  }
+  return inquiry.engine->cost(evidence, scopes_, inquiry.budget).work;
+}
+
+void Propagator::note_usage(const Block& block, std::span<const std::size_t> rows) {
   usage_.resize(block.variables.size());
   for (std::size_t lane = 0; lane < rows.size(); ++lane) {
     if (lane > 0 && rows[lane] == rows[lane - 1]) continue;
@@ -70,25 +84,30 @@ void Propagator::plan(const Block& block, std::span<const std::size_t> rows) {
       usage_[column] |= code >= 0 ? kHasState : code == kSoft ? kHasSoft : kHasBlank;
     }
   }
+}
+
+void Propagator::plan(const Block& block, std::span<const std::size_t> rows) {
+  note_usage(block, rows);
   std::vector<inference::Varying> list = varying(block);
   if (planned_ && std::ranges::equal(list, *planned_, same)) return;
-
+  planned_ = std::move(list);
   const explain::Inquiry& inquiry = context_.inquiry;
   positions_.resize(inquiry.network().size());
-  for (std::uint32_t i = 0; i < list.size(); ++i) positions_[list[i].variable] = i;
+  for (std::uint32_t i = 0; i < planned_->size(); ++i) positions_[(*planned_)[i].variable] = i;
+
   batch_.reset();
-  batch_ = inquiry.engine->batch(inquiry.evidence, list, scopes_,
-                                 std::max(context_.cases, rows.size()), inquiry.budget);
-  work_ = batch_->work();
   const double planning = kPlanningPerVariable * static_cast<double>(positions_.size());
-  if (work_ > planning) {
-    const double separately = planning + work_alone(block, rows);
-    if (separately < work_) {
-      batch_.reset();
-      work_ = separately;
-    }
-  }
-  planned_ = std::move(list);
+  const bool has_gaps = std::ranges::any_of(
+      usage_, [](std::uint8_t usage) { return usage != kHasState && usage != kHasBlank; });
+  const double together = has_gaps ? work_together() : 0;
+  work_ = together > planning ? planning + work_alone(block, rows) : kNever;
+  // The search for a good plan is long where the quick one is hopeless.
+  if (together > kBestPlanGain * work_) return;
+  inference::Batch batch = inquiry.engine->batch(
+      inquiry.evidence, *planned_, scopes_, std::max(context_.cases, rows.size()), inquiry.budget);
+  if (batch.work() > work_) return;
+  work_ = batch.work();
+  batch_ = std::move(batch);
 }
 
 double Propagator::work(const Block& block, std::span<const std::size_t> rows) {

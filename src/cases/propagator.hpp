@@ -51,6 +51,9 @@ class Propagator {
  private:
   void plan(const Block& block, std::span<const std::size_t> rows);
   [[nodiscard]] std::vector<inference::Varying> varying(const Block& block) const;
+  void note_usage(const Block& block, std::span<const std::size_t> rows);
+  /// By quick plans: the work of a lane of the batch, and of a typical case on its own.
+  [[nodiscard]] double work_together() const;
   [[nodiscard]] double work_alone(const Block& block, std::span<const std::size_t> rows) const;
   void fill(const Block& block, std::size_t row, std::span<const Supposition> suppositions,
             inference::Row& lane) const;

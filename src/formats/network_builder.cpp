@@ -61,6 +61,17 @@ void NetworkBuilder::refuse(std::size_t at, std::string_view name, std::string_v
        {std::string(name)});
 }
 
+void NetworkBuilder::check_pyagrum_order(const Family& family, std::string_view mark) const {
+  if (family.parents.size() < 2) return;
+  const std::string& name = name_of(family.child);
+  fail(family.at,
+       fmt::format("pyAgrum wrote this file, and in this format it reverses the order of parents, "
+                   "so the table of {} may be scrambled. Save the model as .bif or .bifxml; or, if "
+                   "you know that the order is right, delete {}",
+                   name, mark),
+       {name});
+}
+
 VariableId NetworkBuilder::add_variable(Variable variable, std::size_t at) {
   const std::string& name = variable.name;
   if (name.empty()) fail(at, "a variable has no name");

@@ -67,6 +67,10 @@ class NetworkBuilder {
                          std::vector<std::string> names = {}) const;
   /// For a node that is not a discrete chance node; `kind` is "a decision node" or the like.
   [[noreturn]] void refuse(std::size_t at, std::string_view name, std::string_view kind) const;
+  /// For a file that pyAgrum (as of 3.3) wrote in a format where it turns the parents round. It
+  /// does so on reading too, so a model that only passed through it is right, and one that was made
+  /// in it is wrong: nothing in the file tells which. `mark` is what shows the writer.
+  void check_pyagrum_order(const Family& family, std::string_view mark) const;
   /// Throws LimitError unless the network has room for `entries` more.
   void check_room(double entries, std::string_view name, std::size_t at) const;
 

@@ -56,7 +56,8 @@ void mark_conditionals(const Network& network, std::vector<Factor>& factors) {
 
 class UaiReader {
  public:
-  explicit UaiReader(const Source& source) : lexer_(source, {",", '#'}), builder_(&source) {}
+  explicit UaiReader(const Source& source)
+      : text_(source.text), lexer_(source, {",", '#'}), builder_(&source) {}
 
   Network read() && {
     const bool markov = lexer_.accept_keyword("markov");
@@ -128,15 +129,25 @@ class UaiReader {
     if (!lexer_.at_end()) lexer_.expected("the end of the file after the last table");
   }
 
+  /// pyAgrum ends each scope's line with three spaces and the child's name in a comment.
+  [[nodiscard]] bool written_by_pyagrum() const {
+    return std::ranges::all_of(scope_offsets_, [&](std::size_t at) {
+      const std::size_t comment = text_.find_first_not_of("0123456789 ", at);
+      return comment != text_.npos && text_.substr(comment - 3).starts_with("   # ");
+    });
+  }
+
   Network read_conditional_tables() {
+    const bool pyagrum = written_by_pyagrum();
     for (std::size_t i = 0; i < factors_.size(); ++i) {
       Factor& factor = factors_[i];
       if (factor.scope.empty()) lexer_.fail(scope_offsets_[i], "this scope has no variable");
       const std::size_t start = read_values(factor);
       const VariableId child = factor.scope.back();
       factor.scope.pop_back();
-      builder_.add_table({child, std::move(factor.scope), scope_offsets_[i]},
-                         std::move(factor.values),
+      const Family family{child, std::move(factor.scope), scope_offsets_[i]};
+      if (pyagrum) builder_.check_pyagrum_order(family, "the comments after the scopes");
+      builder_.add_table(family, std::move(factor.values),
                          [&](std::size_t entry) { return lexer_.locate(start, entry); });
     }
     expect_end();
@@ -170,6 +181,7 @@ class UaiReader {
     return network;
   }
 
+  std::string_view text_;
   Lexer lexer_;
   NetworkBuilder builder_;
   std::vector<Factor> factors_;

@@ -110,6 +110,11 @@ void read_definition(XmlFile& file, pugi::xml_node node) {
   for (const std::string& parent : words_of(node.child("parents"))) {
     family.parents.push_back(builder.variable(parent, file.at(node.child("parents"))));
   }
+  const pugi::xml_attribute writer =
+      file.root().child("extensions").child("genie").attribute("app");
+  if (std::string_view(writer.value()).starts_with("aGrUM")) {
+    builder.check_pyagrum_order(family, "the attribute app=\"aGrUM...\"");
+  }
   const auto body = [&](const char* tag) {
     if (node.child(tag)) family.at = file.at(node.child(tag));
     return node.child(tag);

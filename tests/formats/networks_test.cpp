@@ -223,6 +223,15 @@ TEST(Readers, OtherKindsOfNodeAreRefused) {
   }
 }
 
+TEST(Readers, PyAgrumsDoubtfulParentOrderIsRefused) {
+  const std::string uai = "BAYES 3 1 1 1 3\n1 0   # a\n1 1   # b\n3 0 1 2   # c\n1 1 1 1 1 1";
+  EXPECT_TRUE(error_of(uai, "uai").starts_with("f:4:1: pyAgrum wrote"));
+  EXPECT_EQ(parse(replaced(uai, "   # a", ""), "uai").size(), 3);
+  const std::string xdsl = replaced(kSamples.back().text, "</smile>",
+                                    R"(<extensions><genie app="aGrUM 3"/></extensions></smile>)");
+  EXPECT_TRUE(error_of(xdsl, "xdsl").starts_with("f:5:2: pyAgrum wrote"));
+}
+
 TEST(Readers, OnlyRoundingExcusesARow) {
   const auto read = [](const std::string& row) {
     return parse("variable a { type discrete [3] {x y z}; } probability (a) { table " + row + "; }",
