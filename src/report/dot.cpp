@@ -181,7 +181,7 @@ std::string draw(const Info& model, const Answer& answer, std::span<const Hypoth
     std::vector<std::pair<std::string, std::string>> rows;
     for (const std::string& fact : node.facts) rows.emplace_back(fact, "");
     std::vector<const Hypothesis*>& own = by_variable[model.variables[v].name];
-    std::ranges::stable_sort(own, std::greater{}, &Hypothesis::posterior);
+    std::ranges::stable_sort(own, [](auto* a, auto* b) { return a->posterior > b->posterior; });
     for (const Hypothesis* h : std::span(own).first(std::min(own.size(), kStatesShown))) {
       rows.emplace_back(h->name.substr(std::min(h->name.size(), h->variable.size() + 1)),
                         percent(h->posterior));

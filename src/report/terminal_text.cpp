@@ -46,6 +46,15 @@ std::vector<Word> words_of(const Text& text) {
   return words;
 }
 
+/// A no-break space has done its work once the lines are broken.
+std::string with_plain_spaces(std::string text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace, at)) != text.npos;) {
+    text.replace(at, kNoBreakSpace.size(), " ");
+  }
+  return text;
+}
+
 void extend(Text& line, const Text& more) {
   for (const Text::Span& span : more.spans) {
     if (!line.empty() && line.spans.back().tone == span.tone) {
@@ -118,7 +127,7 @@ void append(std::string& out, const Text& text, bool colour) {
   for (const auto& [words, tone] : text.spans) {
     const bool painted = colour && tone != Tone::plain;
     if (painted) out += kColours[static_cast<std::size_t>(tone)];
-    out += plain_ascii(words) ? words : printable(words);
+    out += plain_ascii(words) ? words : with_plain_spaces(printable(words));
     if (painted) out += kReset;
   }
 }

@@ -30,7 +30,7 @@ void add_premises(Layout& layout) {
     text += ", after setting " + some_of(layout, answer.interventions);
   }
   if (!answer.evidence.empty() && answer.normalised && answer.log_evidence) {
-    text += muted(fmt::format(" (probability {})", from_log(answer.log_evidence)));
+    text += muted(fmt::format(" (probability\u00A0{})", from_log(answer.log_evidence)));
   }
   layout.document.paragraph(std::move(text));
 }

@@ -11,6 +11,8 @@ namespace {
 
 /// A direct part smaller than this does not show in two decimals, and is not put into words.
 constexpr double kSlight = 0.005;
+/// The columns that a line spends on its indent, degree and gutters.
+constexpr std::size_t kMargins = 11;
 enum Corner { kBoth, kOnlyA, kOnlyB, kNeither };
 
 /// Why the measures do not exist: one of the two is certain or impossible.
@@ -22,38 +24,56 @@ std::string why_undefined(const Answer& answer, const Pair& pair) {
 }
 
 /// What the less probable of the two would do to the other, were it found to be true.
-std::string effect(const Answer& answer, const Pair& pair) {
+std::string effect(const Answer& answer, const Pair& pair, bool by_name) {
   const bool a_leads = pair.after[kOnlyA] >= pair.after[kOnlyB];
   const Hypothesis& leader = answer.hypotheses[a_leads ? pair.a : pair.b];
   const Hypothesis& other = answer.hypotheses[a_leads ? pair.b : pair.a];
+  const double now = leader.posterior;
   const double then =
       pair.after[kBoth] / (pair.after[kBoth] + pair.after[a_leads ? kOnlyB : kOnlyA]);
-  const auto write =
-      rough_percent(then) == rough_percent(leader.posterior) ? percent : rough_percent;
-  if (write(then) == write(leader.posterior)) {
-    return fmt::format("were {} true, {} would stay near {}", other.short_name, leader.short_name,
-                       write(then));
-  }
-  return fmt::format("were {} true, {} would {} from {} to {}", other.short_name, leader.short_name,
-                     *pair.degree > 0 ? "fall" : "rise", write(leader.posterior), write(then));
+  const auto write = rough_percent(then) == rough_percent(now) ? percent : rough_percent;
+  const std::string change =
+      write(then) == write(now)
+          ? "stay near " + write(now)
+          : fmt::format("{} from {} to {}", *pair.degree > 0 ? "fall" : "rise", write(now),
+                        write(then));
+  if (by_name)
+    return fmt::format("were {} true, {} would {}", other.short_name, leader.short_name, change);
+  return fmt::format("with the other, the {} would {}", a_leads ? "first" : "second", change);
 }
 
-std::string in_words(const Answer& answer, const Pair& pair, bool with_effect) {
-  if (!pair.degree) return why_undefined(answer, pair);
-  if (*pair.degree == 0)
-    return answer.evidence.empty() ? "independent" : "independent, given this evidence";
-  if (pair.before[kBoth] == 0) return "can never both be true";
-  if (pair.after[kBoth] == 0) return "cannot both be true, given this evidence";
+/// How the two bear on each other, and whether `effect` would add to that.
+std::pair<std::string, bool> relation(const Answer& answer, const Pair& pair) {
+  if (!pair.degree) return {why_undefined(answer, pair), false};
   const double direct = pair.direct.value_or(0);
-  if (*pair.degree > 0 && direct < -kSlight) {
-    return "tend to occur together, but this evidence sets them against each other";
+  if (*pair.degree == 0) {
+    return {direct == 0 ? "independent" : "independent, given this evidence", false};
   }
-  if (*pair.degree < 0 && direct > kSlight)
-    return "tend to occur apart, but this evidence links them";
-  const char* relation = *pair.degree < 0                     ? "go together"
-                         : pair.indirect.value_or(0) > direct ? "explain each other away"
-                                                              : "tend to occur apart";
-  return relation + (with_effect ? ": " + effect(answer, pair) : "");
+  if (pair.before[kBoth] == 0) return {"can never both be true", false};
+  if (pair.after[kBoth] == 0) return {"cannot both be true, given this evidence", false};
+  if (*pair.degree > 0 && direct < -kSlight) {
+    return {"tend to occur together, but this evidence sets them against each other", false};
+  }
+  if (*pair.degree < 0 && direct > kSlight) {
+    return {"tend to occur apart, but this evidence links them", false};
+  }
+  if (*pair.degree < 0) return {"go together", true};
+  return {pair.indirect.value_or(0) > direct ? "explain each other away" : "tend to occur apart",
+          true};
+}
+
+/// Says as much as fits `room`, and leaves out the relation where it is that of the `previous`
+/// line.
+std::string in_words(const Answer& answer, const Pair& pair, const Pair* previous = nullptr,
+                     std::size_t room = std::string::npos) {
+  auto [words, has_effect] = relation(answer, pair);
+  if (!has_effect) return std::move(words);
+  const bool said = previous != nullptr && relation(answer, *previous).first == words;
+  const std::string named = effect(answer, pair, true);
+  if (!said && words.size() + 2 + named.size() <= room) return words + ": " + named;
+  if (named.size() <= room) return named;
+  const std::string unnamed = effect(answer, pair, false);
+  return unnamed.size() <= room ? unnamed : words;
 }
 
 std::string title(const Answer& answer, const Pair& pair) {
@@ -71,7 +91,7 @@ std::shared_ptr<const Document> close_up(const Answer& answer, const Pair& pair)
   const std::string& a = answer.hypotheses[pair.a].short_name;
   const std::string& b = answer.hypotheses[pair.b].short_name;
   auto document = std::make_shared<Document>(title(answer, pair));
-  document->paragraph(in_words(answer, pair, true));
+  document->paragraph(in_words(answer, pair));
   for (const bool after : {false, true}) {
     const Cells& p = after ? pair.after : pair.before;
     Table table{{text_column(after ? "Given the evidence" : "Before the evidence"),
@@ -140,8 +160,7 @@ void add_competition(Layout& layout) {
   const Answer& answer = layout.answer;
   Document& document = layout.document;
   const bool asked = answer.kind == Answer::Kind::compete;
-  if (answer.pairs.empty() &&
-      (!appears(Show::detail, layout.options) || answer.other_pairs.empty())) {
+  if (answer.pairs.empty() && (!layout.on_page() || answer.other_pairs.empty())) {
     if (asked) document.add(Callout{"Competition needs two hypotheses on different variables."});
     add_simplifications(layout);
     return;
@@ -149,14 +168,22 @@ void add_competition(Layout& layout) {
   Table table{{text_column(layout.on_page() ? "Pair" : ""), number_column("Degree"),
                number_column("Direct", asked ? Show::always : Show::detail),
                number_column("Indirect", asked ? Show::always : Show::detail), text_column("")}};
-  if (!asked && !appears(Show::detail, layout.options)) table.columns[1].title.clear();
+
   const std::size_t shown = layout.fit(answer.pairs.size(), asked ? 15 : 3, asked ? 100 : 10);
+  std::size_t room = std::string::npos;
+  if (!asked && !appears(Show::detail, layout.options)) {  // one line for each pair
+    table.columns[1].title.clear();
+    for (std::size_t i = 0; i < shown; ++i) {
+      const std::size_t taken = title(answer, answer.pairs[i]).size() + kMargins;
+      room = std::min(room, std::max(layout.options.width, taken) - taken);
+    }
+  }
   for (std::size_t i = 0; i < shown; ++i) {
     const Pair& pair = answer.pairs[i];
     const Tone tone = pair.degree.value_or(0) > 0 ? Tone::warning : Tone::plain;
     table.add({title(answer, pair), Text(signed_decimals(pair.degree, 2), tone),
                signed_decimals(pair.direct, 2), signed_decimals(pair.indirect, 2),
-               in_words(answer, pair, i == 0 || appears(Show::detail, layout.options))});
+               in_words(answer, pair, i == 0 ? nullptr : &answer.pairs[i - 1], room)});
   }
   document.heading("Competition", "+1: only one can be true; 0: unrelated; -1: they go together");
   document.add(std::move(table));

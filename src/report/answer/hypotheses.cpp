@@ -50,6 +50,16 @@ std::string state_of(const Hypothesis& hypothesis) {
   return has_state ? hypothesis.name.substr(hypothesis.variable.size() + 1) : "";
 }
 
+/// "a, b and c", or "a, b, c and 4 more".
+Text names(const Layout& layout, const std::vector<const Hypothesis*>& all, Tone tone) {
+  const std::size_t named = layout.fit(all.size(), all.size() > 4 ? 3 : 4, 12);
+  Text text;
+  for (std::size_t i = 0; i < named; ++i) {
+    text += (i == 0 ? "" : i + 1 == all.size() ? " and " : ", ") + Text(all[i]->short_name, tone);
+  }
+  return named < all.size() ? text + fmt::format(" and {} more", all.size() - named) : text;
+}
+
 /// "xray=yes (×16.4)".
 Text weighed(const FindingWeight& finding) {
   const double weight = *finding.weight;
@@ -77,30 +87,35 @@ Text side(const Layout& layout, const Hypothesis& hypothesis, double sign) {
 void add_verdict(Layout& layout) {
   std::vector<const Hypothesis*> ranked = suspects(layout.answer);
   if (ranked.empty() || layout.answer.every_variable) return;
-  std::ranges::stable_sort(ranked, std::greater{}, &Hypothesis::posterior);
-  const auto likely = static_cast<std::size_t>(std::ranges::count_if(ranked, &Hypothesis::likely));
-  const Text first = strong(ranked[0]->short_name);
-  const std::string chance = rough_percent(ranked[0]->posterior);
+  std::ranges::stable_sort(ranked, [](auto* a, auto* b) { return a->posterior > b->posterior; });
+  const Hypothesis& first = *ranked[0];
+  const std::string chance = rough_percent(first.posterior);
+  std::erase_if(ranked, [](auto* h) { return !h->likely(); });
+  std::vector<const Hypothesis*> already = ranked;
+  std::erase_if(already,
+                [&](auto* h) { return h->prior <= 0.5 || layout.answer.evidence.empty(); });
   Text text;
-  if (ranked[0]->posterior == 0) {
-    text = "No hypothesis can be true.";
-  } else if (likely == 0) {
-    text =
-        "No hypothesis is more likely than not; the nearest is " + first + ", at " + chance + ".";
-  } else if (likely == 1) {
-    text = first +
-           (chance == "100%" ? " is certain." : " is more likely than not, at " + chance + ".");
+  if (first.posterior == 0) {
+    text = "No hypothesis can be true";
+  } else if (ranked.empty()) {
+    text = "No hypothesis is more likely than not; the nearest is " + strong(first.short_name) +
+           ", at " + chance;
+  } else if (ranked.size() == 1) {
+    text = strong(first.short_name) +
+           (chance == "100%" ? " is certain" : " is more likely than not, at " + chance);
   } else {
-    const std::size_t named = layout.fit(likely, likely > 4 ? 3 : 4, 12);
-    for (std::size_t i = 0; i < named; ++i) {
-      text += (i == 0 ? "" : i + 1 == likely ? " and " : ", ") + strong(ranked[i]->short_name);
-    }
-    if (named < likely) text += fmt::format(" and {} more", likely - named);
-    text +=
-        fmt::format(" are each more likely than not. Choosing one cause would miss the other{}.",
-                    likely > 2 ? "s" : "");
+    text = names(layout, ranked, Tone::strong) + " are each more likely than not";
   }
-  layout.document.add(Callout{std::move(text)});
+  if (already.empty() && ranked.size() > 1) {
+    text +=
+        fmt::format(". Choosing one cause would miss the other{}", ranked.size() > 2 ? "s" : "");
+  } else if (!already.empty()) {
+    const bool one = already.size() == 1;
+    text += "; " +
+            (already == ranked ? Text(one ? "it" : "they") : names(layout, already, Tone::plain)) +
+            (one ? " was" : " were") + " likely even before the evidence";
+  }
+  layout.document.add(Callout{text + "."});
 }
 
 void add_hypotheses(Layout& layout) {
@@ -156,23 +171,22 @@ void add_findings(Layout& layout) {
   // With one finding, the Bayes factors have said it all.
   if (layout.answer.evidence.size() < 2) return;
   Table table{{text_column("Hypothesis"), text_column("For"), text_column("Against")}};
+  if (!layout.on_page()) table.columns.assign(3, text_column(""));
+  std::size_t left = layout.fit(layout.answer.hypotheses.size(), 3, 12);
   for (const Hypothesis* hypothesis : suspects(layout.answer)) {
-    Text pro = side(layout, *hypothesis, 1);
-    Text contra = side(layout, *hypothesis, -1);
+    const Text pro = side(layout, *hypothesis, 1);
+    const Text contra = side(layout, *hypothesis, -1);
     if (pro.empty() && contra.empty()) continue;
-    table.add({hypothesis->short_name, std::move(pro), std::move(contra)});
+    if (left-- == 0) break;
+    const std::string& name = hypothesis->short_name;
+    if (layout.on_page()) {
+      table.add({name, pro, contra});
+    } else {  // Side by side, the two lists would wrap.
+      if (!pro.empty()) table.add({name, muted("for"), pro});
+      if (!contra.empty()) table.add({pro.empty() ? name : "", muted("against"), contra});
+    }
   }
   if (table.rows.empty()) return;
-  table.rows.resize(layout.fit(table.rows.size(), 3, 12));
-  if (!layout.on_page()) {  // words in the cells save the header's line
-    for (Row& row : table.rows) {
-      for (const std::size_t i : {1, 2}) {
-        Text& text = row.cells[i].text;
-        if (!text.empty()) text = muted(i == 1 ? "for " : "against ") + text;
-      }
-    }
-    for (Column& column : table.columns) column.title.clear();
-  }
   layout.document.heading("For and against", "what each finding does to the odds");
   layout.document.add(std::move(table));
   layout.document.define("×3 and ÷3",

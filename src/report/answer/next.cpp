@@ -9,19 +9,20 @@ namespace {
 /// Less information than this is rounding.
 constexpr double kNoBits = 1e-12;
 
-/// The outcome's most probable explanation, and its posterior.
-Text leader(const Layout& layout, const Outcome& outcome) {
+/// Which explanation leads after the outcome: in words, or `by_number` beside their posteriors.
+Text leader(const Layout& layout, const Outcome& outcome, bool by_number) {
   const Ranking& ranking = layout.answer.ranking;
   const std::vector<double>& after = outcome.posteriors;
   if (after.size() != ranking.explanations.size() + 1 || after.size() < 2) return {};
   const auto best = std::max_element(after.begin(), after.end() - 1);
   if (*best == 0) return "rules out every explanation listed";
+  if (by_number) return fmt::format("no. {} leads", best - after.begin() + 1);
   const Explanation& explanation = ranking.explanations[best - after.begin()];
   const std::string name = explanation.claims.size() > 3
                                ? fmt::format("explanation {}", best - after.begin() + 1)
                                : describe(explanation, ranking.method, 3);
-  return (best == after.begin() ? "keeps " : "puts ") + strong(name) + " first, at " +
-         rough_percent(*best);
+  return (best == after.begin() ? "still best: " : "now best: ") + strong(name) + " (" +
+         rough_percent(*best) + ")";
 }
 
 /// The possible outcomes, the most probable first.
@@ -30,7 +31,8 @@ std::vector<const Outcome*> possible(const Test& test) {
   for (const Outcome& outcome : test.outcomes) {
     if (outcome.probability > 0) outcomes.push_back(&outcome);
   }
-  std::ranges::stable_sort(outcomes, std::greater{}, &Outcome::probability);
+  std::ranges::stable_sort(outcomes,
+                           [](auto* a, auto* b) { return a->probability > b->probability; });
   return outcomes;
 }
 
@@ -53,7 +55,7 @@ void add_outcomes(Layout& layout, const Test& test) {
     for (std::size_t i = 0; i < columns; ++i) {
       cells.emplace_back(i < outcome.posteriors.size() ? rough_percent(outcome.posteriors[i]) : "");
     }
-    cells.emplace_back(leader(layout, outcome));
+    cells.emplace_back(leader(layout, outcome, !brief));
     table.add(std::move(cells));
   }
   layout.document.add(std::move(table));
@@ -74,23 +76,27 @@ void define_measures(Document& document) {
 
 void add_ranked_tests(Layout& layout, const std::vector<const Test*>& tests) {
   Document& document = layout.document;
-  Table table{{text_column("Variable"), number_column("Bits"), bar_column(), number_column("Cost"),
-               number_column("Bits per cost")}};
+  Table table{{text_column("Variable"), number_column("Bits"), number_column("Cost"),
+               number_column("Bits per cost"), bar_column()}};
   const std::size_t shown = layout.fit(tests.size(), 8, 30);
-  const double most = std::ranges::max(tests, {}, &Test::bits)->bits;
+  const bool priced = tests[0]->bits_per_cost.has_value();
+  const auto merit = [&](const Test& test) {
+    return priced ? test.bits_per_cost.value_or(0) : test.bits;
+  };
   for (std::size_t i = 0; i < shown; ++i) {
     const Test& test = *tests[i];
     table.add({Text(test.variable, i == 0 ? Tone::strong : Tone::plain), number(test.bits),
-               Bar{test.bits / most}, test.cost ? fmt::format("{:g}", *test.cost) : "",
-               test.bits_per_cost ? number(test.bits_per_cost) : ""});
+               test.cost ? fmt::format("{:g}", *test.cost) : "",
+               test.bits_per_cost ? number(test.bits_per_cost) : "",
+               Bar{merit(test) == merit(*tests[0]) ? 1 : merit(test) / merit(*tests[0])}});
   }
-  document.heading("What to observe", "by how well it tells those explanations apart");
+  document.heading("What to observe", priced ? "the most information for its cost first"
+                                             : "the most informative first");
   document.add(std::move(table));
   layout.mention_rest(tests.size(), shown, "variable");
-  const Test* thrifty = std::ranges::max(tests, {}, &Test::bits_per_cost);
-  if (thrifty->bits_per_cost) {
-    document.paragraph("The best value is " + strong(thrifty->variable) + ": " + worth(*thrifty) +
-                       ".");
+  if (const Test* best = std::ranges::max(tests, {}, &Test::bits); best != tests[0]) {
+    document.paragraph("Whatever the cost, " + strong(best->variable) +
+                       " tells most: " + worth(*best) + ".");
   }
   define_measures(document);
   for (std::size_t i = 0; i < layout.fit(tests.size(), 2, 5); ++i) {
