@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,8 +18,13 @@ struct Info;
 // From a probabilistic program to the factor graph that inference works on.
 namespace abduce::logic {
 
+/// The probability of each of a network's queries, given its evidence and constraints. Empty if
+/// those are impossible.
+using Inference = std::function<std::vector<double>(Network network, const Budget& budget)>;
+
 /// Reads a model in ProbLog's dialect. The result says `has_probabilities` and `has_abducibles`.
-Program load_program(Source source, const Budget& budget = {});
+/// `inference` is what `subquery/2,3` uses.
+Program load_program(Source source, const Budget& budget = {}, Inference inference = {});
 
 /// Fills `kind`, `predicates`, `queries`, `evidence` and `constraints`.
 void describe(const Program& program, Info& info, const Budget& budget);
@@ -34,6 +40,8 @@ Signed read_literal(const Program& program, std::string_view text);
 std::vector<Signed> stated_evidence(const Program& program, const Budget& budget);
 /// What its `query/1` facts and rules ask; these may hold variables.
 std::vector<Term> stated_queries(const Program& program, const Budget& budget);
+/// Where a query or a finding first names a predicate; empty if none does.
+Place stated_at(const Program& program, Functor functor);
 /// The most general atom of each abducible predicate.
 std::vector<Term> abducible_patterns(const Program& program);
 

@@ -234,6 +234,9 @@ try_call(G) :- catch(G, error(_, _), fail).
 try_call(G, A) :- try_call(call(G, A)).
 try_call(G, A, B) :- try_call(call(G, A, B)).
 all(X, G, [H|T]) :- all_or_none(X, G, [H|T]).
+subquery(G, P) :- subquery(G, P, []).
+subquery(G, P, Evidence, "prob", _) :- subquery(G, P, Evidence).
+subquery(G, P, Evidence, "logprob", _) :- subquery(G, P, Evidence).
 possible(G) :- '$possible'(G, G, Answers), member(G, Answers).
 clause(Head, Body, P) :- '$clause'(Head, clause(Head, Body, _, P)).
 subsumes_chk(General, Specific) :- subsumes_term(General, Specific).

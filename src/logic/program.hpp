@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/budget.hpp"
@@ -85,6 +86,11 @@ struct LoadOptions {
   Budget budget;
 };
 
+class Program;
+/// Gives each answer of a goal with its probability, given the evidence.
+using Subquery = std::function<std::vector<std::pair<Term, double>>(
+    const Program& program, Term goal, const std::vector<Term>& evidence, const Budget& budget)>;
+
 /// A database of clauses, indexed on demand on whichever arguments a call binds. Any number of
 /// threads may read it and prove from it at once, while nobody adds to it.
 class Program {
@@ -115,6 +121,12 @@ class Program {
   [[nodiscard]] const Operators& operators() const { return *operators_; }
   /// Changes an operator for the files that are loaded later, as `op/3` does.
   bool add_operator(int priority, std::string_view type, std::string_view name);
+
+  /// What `subquery/2,3` calls, in all layers. Empty unless it is set.
+  [[nodiscard]] const Subquery& subquery() const {
+    return base_ != nullptr ? base_->subquery() : subquery_;
+  }
+  void set_subquery(Subquery subquery) { subquery_ = std::move(subquery); }
 
   /// One past the last clause id. The library's clauses come first, so the clauses that a `load`
   /// adds are those between `size()` before it and after it (skip any marked `library`).
@@ -158,6 +170,7 @@ class Program {
   std::vector<Predicate*> by_id_;
   std::unordered_map<Functor, Predicate*> by_functor_;
   std::vector<std::unique_ptr<Source>> sources_;
+  Subquery subquery_;
   bool has_probabilities_ = false;
   bool has_abducibles_ = false;
   bool unknown_fails_ = false;

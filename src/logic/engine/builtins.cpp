@@ -73,6 +73,22 @@ bool each_predicate(Machine& m, Term goal) {
   return m.unify_any(goal.arg(0), found);
 }
 
+/// subquery(Goal, Probability, Evidence)
+bool subquery(Machine& m, Term goal) {
+  if (!m.program().subquery()) throw InputError("subquery needs a probabilistic model");
+  if (!goal.arg(0).is_callable()) bad_argument(goal, "a goal", goal.arg(0));
+  std::vector<Term> evidence = list_argument(goal, 2);
+  for (Term& finding : evidence) finding = m.heap().freeze(finding);
+  std::vector<Term> found;
+  for (const auto& [answer, probability] :
+       m.program().subquery()(m.program(), m.heap().freeze(goal.arg(0)), evidence, m.budget())) {
+    const Term value = m.evaluator().term(m.terms().real(probability), m.terms());
+    found.push_back(m.terms().make(Known::minus, {answer, value}));
+  }
+  return m.unify_any(m.heap().compound(m.terms().functor(Known::minus), goal.args().first(2)),
+                     found);
+}
+
 bool refuse(Machine& /*machine*/, Term goal) {
   throw InputError(fmt::format("{} is not available: a program cannot run commands or use files",
                                to_text(goal.functor())));
@@ -132,6 +148,7 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
        return true;
      }},
     {"$erase", 1, [](Machine& m, Term goal) { return m.retract(integer_argument(goal, 0)); }},
+    {"subquery", 3, subquery},
     {"shell", 1, refuse},
     {"shell", 2, refuse},
     {"process_create", 3, refuse},

@@ -47,6 +47,7 @@ class Machine {
   // For the built-ins. Those that return bool say whether the goal has succeeded so far.
   [[nodiscard]] const Program& program() const { return *program_; }
   [[nodiscard]] Terms& terms() const { return program_->terms(); }
+  [[nodiscard]] const Budget& budget() const { return budget_; }
   Heap& heap() { return heap_; }
   Evaluator& evaluator() { return evaluator_; }
   bool unify(Term a, Term b) { return heap_.unify(a, b); }

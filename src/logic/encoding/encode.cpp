@@ -1,0 +1,320 @@
+#include "logic/encoding/encode.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "logic/encoding/cycles.hpp"
+#include "logic/encoding/families.hpp"
+#include "logic/encoding/gates.hpp"
+#include "logic/writer.hpp"
+
+namespace abduce::logic {
+namespace {
+
+using Instance = Derivation::Instance;
+
+/// Longer names are of no use to a reader, and those of nested terms would take quadratic space.
+constexpr std::size_t kLongestName = 300;
+
+class Encoder {
+ public:
+  Encoder(const Program& program, const Derivation& derivation, std::optional<double> prior,
+          std::span<const Term> intervened, const Budget& budget)
+      : program_(program),
+        derivation_(derivation),
+        prior_(prior),
+        intervened_(intervened),
+        budget_(budget),
+        gates_(result_.network),
+        schedule_(schedule(derivation)),
+        labels_(choice_labels(program, derivation)),
+        signals_(derivation.atoms.size()),
+        exact_(derivation.atoms.size()),
+        asked_(derivation.atoms.size()) {
+    result_.atoms.assign(derivation.atoms.size(), kNoVariable);
+    result_.assumptions = result_.atoms;
+    result_.choices.assign(derivation.choices.size(), kNoVariable);
+    for (const std::vector<AtomId>& answers : derivation.answers) {
+      for (const AtomId atom : answers) {
+        asked_[atom] = true;
+        owners_.try_emplace(derivation.atoms[atom].term, atom);
+      }
+    }
+  }
+
+  Encoding run() {
+    const Components& components = schedule_.components;
+    for (std::uint32_t component = 0; component < components.members.size(); ++component) {
+      budget_.check("encoding the program");
+      const std::uint32_t node = components.members[component][0];
+      if (components.cyclic[component]) {
+        encode_cycle(component);
+      } else if (node >= derivation_.atoms.size()) {
+        encode_family(schedule_.families[node - derivation_.atoms.size()]);
+      } else if (node == derivation_.violation) {
+        encode_constraints();
+      } else if (!exact_[node]) {
+        encode_atom(node);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  /// Empty for an atom that users need not see.
+  std::string name_of(AtomId id) {
+    const Derivation::Atom& atom = derivation_.atoms[id];
+    if (asked_[id]) return to_text(atom.term);
+    if (atom.auxiliary || !atom.term.is_ground() || program_.is_builtin(atom.term.functor()) ||
+        !owners_.try_emplace(atom.term, id).second) {
+      return "";
+    }
+    std::string name = to_text(atom.term, {.most_bytes = kLongestName});
+    return name.size() > kLongestName ? "" : name;
+  }
+
+  Signal chosen(const Instance& instance) {
+    if (instance.choice == kNoChoice) return Signal::constant(true);
+    const Derivation::Choice& choice = derivation_.choices[instance.choice];
+    const double probability = choice.probabilities[instance.alternative];
+    if (probability == 0) return Signal::constant(false);
+    const double total =
+        std::reduce(choice.probabilities.begin(), choice.probabilities.end(), choice.none);
+    if (probability == 1 &&
+        std::ranges::count(choice.probabilities, 0) + 1 == std::ssize(choice.heads)) {
+      return Signal::constant(true);
+    }
+    VariableId& variable = result_.choices[instance.choice];
+    const std::vector<std::string>& labels = labels_[instance.choice];
+    if (variable == kNoVariable && labels.size() == 1)
+      variable = gates_.coin(probability, labels[0]);
+    if (variable == kNoVariable) {
+      Variable made{labels[0], {"none"}, Variable::Kind::choice};
+      made.name += labels.size() == 2 ? ";" + labels[1] : ";...;" + labels.back();
+      made.states.insert(made.states.end(), labels.begin(), labels.end());
+      std::vector<double> values{choice.none / total};
+      for (const double share : choice.probabilities) values.push_back(share / total);
+      variable = gates_.table(std::move(made), {}, std::move(values));
+    }
+    return {variable, instance.alternative + 1};
+  }
+
+  Signal assumed(AtomId id) {
+    const Derivation::Atom& atom = derivation_.atoms[id];
+    const bool set = std::ranges::find(intervened_, atom.term) != intervened_.end();
+    if (!set && !prior_) {
+      throw InputError(fmt::format("the abducible {} has no probability; give abducibles one with "
+                                   "--prior, or use `abduce explain`",
+                                   brief(atom.term)),
+                       {}, {to_text(atom.term)});
+    }
+    const std::string name = to_text(atom.term) + (atom.first == atom.last ? "" : "@assumed");
+    return Signal::of(result_.assumptions[id] = gates_.coin(set ? 0.5 : *prior_, name));
+  }
+
+  /// The body without its choice, and without the atoms for which `skip` is true.
+  template <class Skip>
+  Product body(const Instance& instance, Skip skip) const {
+    Product product;
+    for (const AtomId atom : derivation_.positive(instance)) {
+      if (!skip(atom)) product.push_back(signals_[atom]);
+    }
+    for (const AtomId atom : derivation_.negative(instance)) product.push_back(!signals_[atom]);
+    return product;
+  }
+  [[nodiscard]] Product body(const Instance& instance) const {
+    return body(instance, [](AtomId) { return false; });
+  }
+
+  void add_instance(Sum& sum, Product product, const Instance& instance) {
+    if (!gates_.simplify(product)) return;
+    product.push_back(chosen(instance));
+    sum.push_back(std::move(product));
+  }
+
+  Signal define(AtomId id, Sum sum) {
+    gates_.simplify(sum);
+    const bool constant = sum.empty() || sum[0].empty();
+    const bool literal = !constant && sum.size() == 1 && sum[0].size() == 1;
+    const Signal only = literal ? sum[0][0] : Signal::constant(!sum.empty());
+    if (constant && !asked_[id]) return signals_[id] = only;
+    std::string name = name_of(id);
+    if (literal) {
+      const Variable& read = result_.network.variable(only.variable);
+      if (read.states.size() > 2) exact_[id] = only;
+      // A probabilistic fact or an abducible is its own choice.
+      if (read.kind == Variable::Kind::atom && read.name == name && !only.negated) {
+        result_.atoms[id] = only.variable;
+        return signals_[id] = only;
+      }
+    }
+    if (name.empty() && !exact_[id]) return signals_[id] = gates_.signal(std::move(sum));
+    result_.atoms[id] = gates_.variable(std::move(sum), std::move(name));
+    return signals_[id] = constant ? only : Signal::of(result_.atoms[id]);
+  }
+
+  void encode_atom(AtomId id) {
+    Sum sum;
+    if (derivation_.atoms[id].assumable) sum.push_back({assumed(id)});
+    for (const InstanceId instance : derivation_.instances_of(id)) {
+      add_instance(sum, body(derivation_.instances[instance]), derivation_.instances[instance]);
+    }
+    define(id, std::move(sum));
+  }
+
+  /// One factor for each ground constraint, so that they are not joined in one wide gate.
+  void encode_constraints() {
+    for (const InstanceId id : derivation_.instances_of(derivation_.violation)) {
+      const Instance& instance = derivation_.instances[id];
+      const Signal broken = gates_.signal({body(instance)});
+      if (broken == Signal::constant(true)) {
+        throw InputError("this constraint is broken whatever is chosen or assumed\n  " +
+                             program_.text(instance.clause),
+                         program_.place(instance.clause));
+      }
+      if (broken.is_constant()) continue;
+      std::vector<double> allowed(result_.network.states(broken.variable));
+      for (State state = 0; state < allowed.size(); ++state)
+        allowed[state] = broken.holds(state) ? 0 : 1;
+      result_.network.add_factor({{broken.variable}, std::move(allowed), false});
+    }
+  }
+
+  void encode_cycle(std::uint32_t component) {
+    const std::span<const AtomId> members = schedule_.components.members[component];
+    std::unordered_map<AtomId, std::uint32_t> unknowns;
+    for (const AtomId atom : members) unknowns.emplace(atom, unknowns.size());
+    std::vector<Equation> equations(members.size());
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (derivation_.atoms[members[i]].assumable)
+        equations[i][{}].push_back({assumed(members[i])});
+      for (const InstanceId id : derivation_.instances_of(members[i])) {
+        const Instance& instance = derivation_.instances[id];
+        Monomial monomial;
+        Product rest = body(instance, [&](AtomId atom) {
+          const auto found = unknowns.find(atom);
+          if (found != unknowns.end()) monomial.push_back(found->second);
+          return found != unknowns.end();
+        });
+        std::ranges::sort(monomial);
+        monomial.erase(std::ranges::unique(monomial).begin(), monomial.end());
+        add_instance(equations[i][monomial], std::move(rest), instance);
+      }
+    }
+    const auto define_member = [&](std::uint32_t unknown, Sum sum) {
+      return define(members[unknown], std::move(sum));
+    };
+    if (!solve_least(std::move(equations), gates_, define_member, budget_)) {
+      const Instance& first = derivation_.instances[derivation_.atoms[members[0]].first];
+      throw LimitError(
+          fmt::format("{} lies on cycles among {} atoms that are too entangled for exact inference",
+                      brief(derivation_.atoms[members[0]].term), members.size()),
+          first.clause != kNoClause ? program_.place(first.clause) : Place{});
+    }
+  }
+
+  /// The body in terms of the variables that tell exclusive atoms apart.
+  [[nodiscard]] Product exact_body(const Instance& instance) const {
+    Product product;
+    for (std::uint32_t i = instance.begin; i < instance.end; ++i) {
+      const AtomId atom = derivation_.literals[i];
+      const Signal signal = exact_[atom].value_or(signals_[atom]);
+      product.push_back(i < instance.middle ? signal : !signal);
+    }
+    return product;
+  }
+
+  [[nodiscard]] bool exclusive(const std::vector<Product>& bodies) const {
+    const auto clash = [](const Product& a, const Product& b) {
+      return std::ranges::find_first_of(a, b, [](Signal x, Signal y) {
+               return x.variable == y.variable &&
+                      ((!x.negated && !y.holds(x.state)) || (!y.negated && !x.holds(y.state)));
+             }) != a.end();
+    };
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (!clash(bodies[i], bodies[j])) return false;
+      }
+    }
+    return true;
+  }
+
+  /// A chain of multiplexers: each passes on the head chosen so far, unless its own row applies.
+  /// Does nothing if two rows can apply at once; the atoms are then encoded one by one.
+  void encode_family(const Family& family) {
+    std::vector<const Family::Row*> rows;
+    std::vector<Product> bodies;
+    for (const Family::Row& row : family.rows) {
+      Product product = exact_body(derivation_.instances[row[0]]);
+      if (!gates_.simplify(product)) continue;
+      rows.push_back(&row);
+      bodies.push_back(std::move(product));
+    }
+    if (rows.size() < 2 || !exclusive(bodies)) return;
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) -> const Product& { return bodies[i]; });
+    VariableId so_far = kNoVariable;
+    for (const std::size_t i : order) {
+      so_far = multiplex(family, *rows[i], gates_.conjunction(bodies[i]), so_far);
+    }
+    for (State i = 0; i < family.atoms.size(); ++i) define(family.atoms[i], {{{so_far, i + 1}}});
+  }
+
+  VariableId multiplex(const Family& family, const Family::Row& row, VariableId applies,
+                       VariableId so_far) {
+    std::vector<VariableId> scope{applies};
+    std::vector<std::pair<Signal, State>> outcomes;
+    for (const InstanceId id : row) {
+      const Instance& instance = derivation_.instances[id];
+      const auto place = std::ranges::find(family.atoms, instance.head) - family.atoms.begin();
+      outcomes.emplace_back(chosen(instance), place + 1);
+      if (!outcomes.back().first.is_constant()) scope = {applies, outcomes.back().first.variable};
+    }
+    const bool chooses = scope.size() == 2;
+    if (so_far != kNoVariable) scope.push_back(so_far);
+    const std::size_t size = family.atoms.size() + 1;
+    std::vector<double> values;
+    std::vector<State> states(scope.size());
+    do {
+      State head = so_far != kNoVariable && states[0] == 0 ? states.back() : 0;
+      for (const auto& [signal, state] : outcomes) {
+        if (states[0] == 1 && signal.holds(chooses && !signal.is_constant() ? states[1] : 0))
+          head = state;
+      }
+      values.resize(values.size() + size);
+      values[values.size() - size + head] = 1;
+    } while (next_states(result_.network, scope, states));
+    return gates_.table({"", std::vector<std::string>(size), Variable::Kind::auxiliary},
+                        std::move(scope), std::move(values));
+  }
+
+  const Program& program_;
+  const Derivation& derivation_;
+  std::optional<double> prior_;
+  std::span<const Term> intervened_;
+  const Budget& budget_;
+  Encoding result_;
+  Gates gates_;
+  Schedule schedule_;
+  std::vector<std::vector<std::string>> labels_;
+  /// By atom: what its dependants read, and the same as a state of a larger variable if it is one.
+  std::vector<Signal> signals_;
+  std::vector<std::optional<Signal>> exact_;
+  std::vector<bool> asked_;
+  /// Which atom has each name; calls that test their arguments can give two atoms one term.
+  std::unordered_map<Term, AtomId> owners_;
+};
+
+}  // namespace
+
+Encoding encode(const Program& program, const Derivation& derivation, std::optional<double> prior,
+                std::span<const Term> intervened, const Budget& budget) {
+  return Encoder(program, derivation, prior, intervened, budget).run();
+}
+
+}  // namespace abduce::logic

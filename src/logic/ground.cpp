@@ -1,0 +1,200 @@
+#include "logic/ground.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "logic/analysis.hpp"
+#include "logic/encoding/encode.hpp"
+#include "logic/graph.hpp"
+#include "logic/writer.hpp"
+
+namespace abduce::logic {
+namespace {
+
+constexpr int kDeepestSubquery = 50;
+
+/// What to ground, as terms.
+struct Wanted {
+  std::vector<Signed> stated;
+  std::vector<Signed> evidence;
+  std::vector<Signed> interventions;
+  std::vector<Signed> hypotheses;
+  std::vector<Signed> queries;
+  std::optional<double> prior;
+};
+
+std::vector<Signed> read_literals(const Program& program, const std::vector<std::string>& texts,
+                                  bool ground) {
+  std::vector<Signed> literals;
+  for (const std::string& text : texts) {
+    literals.push_back(read_literal(program, text));
+    if (ground && !literals.back().atom.is_ground()) {
+      throw InputError(fmt::format("`{}` has a variable, but a finding is about one atom", text),
+                       {}, {text});
+    }
+  }
+  return literals;
+}
+
+void check_known(const Program& program, Term goal) {
+  if (goal.is(Known::negation)) goal = goal.arg(0);
+  if (!goal.is_callable() || program.find(goal.functor()) != nullptr || program.unknown_fails())
+    return;
+  throw InputError(unknown_predicate_message(program, goal.functor()),
+                   stated_at(program, goal.functor()), {to_text(goal.functor())});
+}
+
+class Grounder {
+ public:
+  Grounder(const Program& program, const Wanted& wanted, const Budget& budget) : wanted_(wanted) {
+    std::vector<Term> goals;
+    for (const auto* group : {&wanted.stated, &wanted.evidence, &wanted.interventions,
+                              &wanted.hypotheses, &wanted.queries}) {
+      for (const Signed& literal : *group) {
+        check_known(program, literal.atom);
+        goals.push_back(literal.atom);
+      }
+    }
+    for (const Signed& literal : wanted.interventions) options_.intervened.push_back(literal.atom);
+    derivation_ = derive(program, goals, options_, budget);
+    for (std::vector<AtomId>& answers : derivation_.answers) {
+      std::ranges::sort(answers, StandardOrder(), [&](AtomId atom) { return term(atom); });
+    }
+    encoding_ = encode(program, derivation_, wanted.prior, options_.intervened, budget);
+  }
+
+  Grounding finish() {
+    Grounding result;
+    Network& network = encoding_.network;
+    for (const Signed& finding : wanted_.stated) {
+      for (const Literal literal : next(finding))
+        network.evidence.push_back(network.observe(literal));
+    }
+    for (const Signed& finding : wanted_.evidence) result.evidence.push_back(next(finding)[0]);
+    find_choices(result);
+    for (const Signed& setting : wanted_.interventions)
+      result.interventions.push_back(next(setting)[0]);
+    for (const Signed& pattern : wanted_.hypotheses) result.hypotheses.push_back(next(pattern));
+    std::unordered_set<std::string_view> seen;
+    for (const Signed& query : wanted_.queries) {
+      for (const Literal literal : next(query)) {
+        if (seen.insert(network.variable(literal.variable).name).second) {
+          network.queries.push_back(literal.variable);
+        }
+      }
+    }
+    network.from_program = true;
+    result.network = std::move(network);
+    return result;
+  }
+
+  /// The answers of the last goal.
+  [[nodiscard]] std::vector<Term> last_answers() const {
+    std::vector<Term> terms;
+    for (const AtomId atom : derivation_.answers.back()) terms.push_back(term(atom));
+    return terms;
+  }
+
+ private:
+  [[nodiscard]] Term term(AtomId atom) const { return derivation_.atoms[atom].term; }
+
+  /// The answers of the next goal.
+  std::vector<Literal> next(const Signed& goal) {
+    std::vector<Literal> literals;
+    for (const AtomId atom : derivation_.answers[taken_++]) {
+      literals.push_back({encoding_.atoms[atom], goal.positive ? 1U : 0U});
+    }
+    return literals;
+  }
+
+  /// Call it when the goals taken so far are the evidence.
+  void find_choices(Grounding& result) {
+    std::vector<AtomId> observed;
+    for (std::size_t goal = 0; goal < taken_; ++goal) {
+      observed.insert(observed.end(), derivation_.answers[goal].begin(),
+                      derivation_.answers[goal].end());
+    }
+    const std::vector<bool> relevant = reachable(dependencies(derivation_), observed);
+    std::vector<VariableId>& choices = encoding_.network.choices;
+    for (AtomId atom = 0; atom < relevant.size(); ++atom) {
+      const VariableId assumption = encoding_.assumptions[atom];
+      if (assumption != kNoVariable &&
+          std::ranges::find(options_.intervened, term(atom)) == options_.intervened.end()) {
+        result.abducibles.push_back(assumption);
+        if (relevant[atom]) choices.push_back(assumption);
+      }
+      if (!relevant[atom]) continue;
+      for (const InstanceId id : derivation_.instances_of(atom)) {
+        const ChoiceId choice = derivation_.instances[id].choice;
+        if (choice != kNoChoice) choices.push_back(encoding_.choices[choice]);
+      }
+    }
+    std::erase(choices, kNoVariable);
+    std::ranges::sort(choices);
+    choices.erase(std::ranges::unique(choices).begin(), choices.end());
+  }
+
+  const Wanted& wanted_;
+  DeriveOptions options_;
+  Derivation derivation_;
+  Encoding encoding_;
+  std::size_t taken_ = 0;
+};
+
+std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
+                                              const std::vector<Term>& evidence,
+                                              const Inference& inference, const Budget& budget) {
+  thread_local int depth = 0;
+  const std::unique_ptr<int, void (*)(int*)> leave(&++depth, [](int* count) { --*count; });
+  if (depth > kDeepestSubquery) {
+    throw InputError(
+        fmt::format("subqueries of {} nest more than {} deep", brief(goal), kDeepestSubquery));
+  }
+  Wanted wanted{.queries = {{goal}}};
+  for (const Term finding : evidence) wanted.stated.push_back({finding});
+  Grounder grounder(program, wanted, budget);
+  const std::vector<Term> answers = grounder.last_answers();
+  const std::vector<double> probabilities = inference(grounder.finish().network, budget);
+  if (probabilities.size() != answers.size()) {
+    throw InputError(fmt::format("the evidence of the subquery {} is impossible", brief(goal)));
+  }
+  std::vector<std::pair<Term, double>> found;
+  found.reserve(answers.size());
+  for (std::size_t i = 0; i < answers.size(); ++i) found.emplace_back(answers[i], probabilities[i]);
+  return found;
+}
+
+}  // namespace
+
+Program load_program(Source source, const Budget& budget, Inference inference) {
+  Program program(Dialect::problog);
+  if (inference) {
+    program.set_subquery([inference = std::move(inference)](const Program& asking, Term goal,
+                                                            const std::vector<Term>& evidence,
+                                                            const Budget& left) {
+      return subquery(asking, goal, evidence, inference, left);
+    });
+  }
+  program.load(std::move(source), {.budget = budget});
+  return program;
+}
+
+Grounding ground(const Program& program, const GroundRequest& request, const Budget& budget) {
+  if (request.prior && !(*request.prior >= 0 && *request.prior <= 1)) {
+    throw UsageError(fmt::format("--prior must be between 0 and 1, not {}", *request.prior));
+  }
+  Wanted wanted{.stated = stated_evidence(program, budget),
+                .evidence = read_literals(program, request.evidence, true),
+                .interventions = read_literals(program, request.interventions, true),
+                .hypotheses = read_literals(program, request.hypotheses, false),
+                .prior = request.prior};
+  if (request.hypotheses.empty()) {
+    for (const Term query : stated_queries(program, budget)) wanted.queries.push_back({query});
+  }
+  return Grounder(program, wanted, budget).finish();
+}
+
+}  // namespace abduce::logic
