@@ -14,8 +14,6 @@ abduce_require(ZLIB_FOUND zlib1g-dev)
 find_package(pugixml QUIET)
 abduce_require(pugixml_FOUND libpugixml-dev)
 
-find_library(ABDUCE_HWY_LIBRARY hwy)
-abduce_require(ABDUCE_HWY_LIBRARY libhwy-dev)
 find_library(ABDUCE_CSV_LIBRARY csv)
 abduce_require(ABDUCE_CSV_LIBRARY libcsv-dev)
 find_library(ABDUCE_CADICAL_LIBRARY cadical)

@@ -11,6 +11,10 @@ using inference::Scope;
 using inference::Tables;
 
 constexpr std::size_t kMostCauses = 12;
+/// Past a few causes, their posteriors together may hold this many bits of doubt. With more, even
+/// the best explanation is one among thousands, which is of no use and slow to prove.
+constexpr std::size_t kFewCauses = 3;
+constexpr double kMostBits = 11;
 constexpr double kDiscountPerLink = 0.3;
 constexpr int kDeepestDiscount = 6;
 /// The share of the best score that a variable needs at depth 0, at depth 1, and deeper.
@@ -72,6 +76,20 @@ bool has_plain_parents(const Network& network, VariableId variable) {
   });
 }
 
+void keep_few(const Tables& after, std::vector<std::size_t>& chosen) {
+  std::size_t kept = 0;
+  double bits = 0;
+  for (std::size_t i = 0; i < chosen.size() && kept < kMostCauses; ++i) {
+    double entropy = 0;
+    for (const double p : shares(after[chosen[i]], after.total))
+      entropy -= p > 0 ? p * std::log2(p) : 0;
+    if (kept >= kFewCauses && bits + entropy > kMostBits) continue;
+    bits += entropy;
+    chosen[kept++] = chosen[i];
+  }
+  chosen.resize(kept);
+}
+
 }  // namespace
 
 void choose_causes(Inquiry& inquiry) {
@@ -127,7 +145,7 @@ void choose_causes(Inquiry& inquiry) {
     chosen.resize(candidates.size());
     std::iota(chosen.begin(), chosen.end(), 0);
   }
-  chosen.resize(std::min(chosen.size(), kMostCauses));
+  keep_few(after, chosen);
 
   for (const std::size_t i : chosen) inquiry.variables.push_back(candidates[i]);
   inquiry.before = before.select(chosen);

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <limits>
 
 #include "inference/search/mini_buckets.hpp"
 #include "inference/search/relaxed_tree.hpp"
@@ -39,8 +38,7 @@ TEST(Bounds, LeadToTheBestStatesHoweverLoose) {
     const Order free = find_order(problem.shape, {}, budget);
     for (const auto& bound : {mini_bucket_bound(objective, limit, budget),
                               relaxed_tree_bound(problem, free, maximised, limit, budget)}) {
-      const BestStates best =
-          best_first(*bound, 4, std::numeric_limits<double>::infinity(), budget);
+      const BestStates best = best_first(*bound, {.k = 4}, budget);
       ASSERT_EQ(best.entries.size(), wanted.size());
       for (std::size_t i = 0; i < wanted.size(); ++i) {
         EXPECT_NEAR(best.entries[i].log_weight + problem.constant.log(),

@@ -11,29 +11,33 @@ namespace {
 
 constexpr double kNever = -std::numeric_limits<double>::infinity();
 constexpr double kWorkForANode = 100;
+constexpr double kWorkBetweenChecks = 1e6;
 /// "All" stops at this many states over all entries, and says that it stopped.
 constexpr std::size_t kMostStatesKept = 20'000'000;
 constexpr std::size_t kMostNodes = std::size_t{1} << 31U;
 
 class Search {
  public:
-  Search(Bound& bound, std::size_t k) : bound_(bound), k_(k) {}
+  Search(Bound& bound, const SearchOptions& options, const Budget& budget)
+      : bound_(bound), k_(options.k), most_work_(options.most_work), budget_(budget) {
+    if (options.floor) floor_ = *options.floor - 100 * margin(*options.floor);
+  }
 
-  BestStates run(double most_work, const Budget& budget) && {
+  BestStates run() && {
     nodes_.push_back({});
     if (bound_.root > kNever) open_.push_back({bound_.root, 0});
     for (bool first = true; !open_.empty(); first = false) {
       // Until there is an answer, go on depth first: dead ends are best mended where they are met.
-      const bool ordered = !found_.empty();
+      const bool ordered = answered();
       if (ordered && open_.front().bound <= threshold()) break;
-      if (!first && must_stop(most_work, budget)) {
+      if (!first && must_stop()) {
         return finish(std::ranges::max_element(open_, {}, &Open::bound)->bound);
       }
       if (ordered) std::ranges::pop_heap(open_, std::less{});
       const Open next = open_.back();
       open_.pop_back();
       dive(next, ordered);
-      if (!ordered && !found_.empty()) std::ranges::make_heap(open_, std::less{});
+      if (!ordered && answered()) std::ranges::make_heap(open_, std::less{});
     }
     return finish(std::nullopt);
   }
@@ -51,19 +55,24 @@ class Search {
     }
   };
 
-  [[nodiscard]] bool must_stop(double most_work, const Budget& budget) const {
+  /// Keeps rounding from making ties look worth a visit.
+  static double margin(double log) { return 1e-11 + 1e-13 * std::abs(log); }
+
+  [[nodiscard]] bool answered() const { return !found_.empty() || floor_ > kNever; }
+
+  [[nodiscard]] bool must_stop() const {
     const std::size_t bytes = 2 * (nodes_.size() * sizeof(Node) + open_.size() * sizeof(Open));
     constexpr std::size_t kAlwaysAllowed = 1 << 20;
-    return bound_.work > most_work || budget.expired() || nodes_.size() > kMostNodes ||
-           (bytes > kAlwaysAllowed && !budget.fits(static_cast<double>(bytes))) ||
+    return bound_.work > most_work_ || budget_.expired() || nodes_.size() > kMostNodes ||
+           (bytes > kAlwaysAllowed && !budget_.fits(static_cast<double>(bytes))) ||
            (found_.size() != k_ && found_.size() * (bound_.levels.size() + 8) > kMostStatesKept);
   }
 
-  /// What a state must beat. The margin keeps rounding from making ties look worth a visit.
+  /// What a state must beat.
   [[nodiscard]] double threshold() const {
-    if (k_ == 0 || found_.size() < k_) return kNever;
+    if (k_ == 0 || found_.size() < k_) return floor_;
     const double worst = -found_.front().bound;
-    return worst + 1e-11 + 1e-13 * std::abs(worst);
+    return worst + margin(worst);
   }
 
   void read_prefix(std::uint32_t node, std::vector<State>& prefix) const {
@@ -76,6 +85,14 @@ class Search {
     read_prefix(at.node, prefix_);
     const double floor = threshold();
     while (prefix_.size() < bound_.levels.size()) {
+      if (ordered && bound_.work > checked_ + kWorkBetweenChecks) {
+        checked_ = bound_.work;
+        if (budget_.expired()) {
+          open_.push_back(at);
+          std::ranges::push_heap(open_, std::less{});
+          return;
+        }
+      }
       bound_.children(prefix_, at.bound, bounds_);
       bound_.work += kWorkForANode;
       const auto best = static_cast<State>(std::ranges::max_element(bounds_) - bounds_.begin());
@@ -114,6 +131,10 @@ class Search {
 
   Bound& bound_;
   std::size_t k_;
+  double most_work_;
+  const Budget& budget_;
+  double floor_ = kNever;
+  double checked_ = 0;
   std::vector<Node> nodes_;
   std::vector<Open> open_;
   std::vector<Open> found_;
@@ -123,8 +144,8 @@ class Search {
 
 }  // namespace
 
-BestStates best_first(Bound& bound, std::size_t k, double most_work, const Budget& budget) {
-  return Search(bound, k).run(most_work, budget);
+BestStates best_first(Bound& bound, const SearchOptions& options, const Budget& budget) {
+  return Search(bound, options, budget).run();
 }
 
 }  // namespace abduce::inference

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,10 +28,18 @@ class Bound {
   double work = 0;
 };
 
+struct SearchOptions {
+  /// 0 is all.
+  std::size_t k = 1;
+  /// Stops once `Bound::work` passes this.
+  double most_work = std::numeric_limits<double>::infinity();
+  /// A log weight that k states are known to reach.
+  std::optional<double> floor;
+};
+
 /// The best `k` complete states, each in the order of `bound.levels`. From the open node with the
 /// best bound it dives greedily to a leaf (hybrid best-first search, Allouche et al. 2015), so it
-/// has an answer and a bound at any time; with exact bounds it makes k dives (Lawler 1972). Stops
-/// early when the budget ends or `bound.work` passes `most_work`.
-BestStates best_first(Bound& bound, std::size_t k, double most_work, const Budget& budget);
+/// has an answer and a bound at any time; with exact bounds it makes k dives (Lawler 1972).
+BestStates best_first(Bound& bound, const SearchOptions& options, const Budget& budget);
 
 }  // namespace abduce::inference

@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include "abduce/error.hpp"
 #include "inference/engine.hpp"
 #include "inference/planner.hpp"
 #include "inference/search/best_first.hpp"
@@ -18,7 +19,7 @@ constexpr double kFirstLimit = 512;  // entries of a table, in the loosest bound
 constexpr double kGrowth = 8;        // from one round of bounds to the next
 constexpr double kTrifle = 2e5;      // products
 /// How many passes over the network a search with relaxed bounds is expected to take.
-constexpr double kPassesOfASearch = 40;
+constexpr double kPassesOfASearch = 20;
 /// The share of the usual effort that goes into an order, since bounds often spare its full cost.
 constexpr double kOrderEffort = 0.1;
 
@@ -72,25 +73,45 @@ class Maximiser {
   BestStates run() && {
     if (problem_.impossible()) return {};
     const std::vector<Axis> maximised = with_determined(problem_, problem_.open_axes(variables_));
-    const Order sums_first =
-        find_order(problem_.shape, {maximised, nullptr, kOrderEffort}, budget_);
-    std::optional<Order> free;
-    if (sums_first.early_cost > static_cast<double>(problem_.shape.sizes.size()) &&
-        sums_first.cost > kTrifle && !maximised.empty()) {
-      free = find_order(problem_.shape, {.uses = 2}, budget_);
-      if (!affordable(2 * free->cost)) free.reset();
-    }
-    const bool can_sum = affordable(sums_first.early_cost);
-    if (free && (!can_sum || sums_first.cost > kPassesOfASearch * (free->cost + tree_overhead()))) {
-      search_relaxed(*free, maximised);
-    } else if (!can_sum || !search_exact_sums(sums_first, maximised.size())) {
-      PrefixWeight bound(engine_, evidence_, problem_, variables_, budget_);
-      search(bound, kInfinity);
+    try {
+      choose_and_search(maximised);
+    } catch (const LimitError&) {
+      if (!best_) throw;
     }
     return std::move(*best_);
   }
 
  private:
+  /// Summing first gives exact bounds, but may need far wider tables than a free order. So search
+  /// with the free order's bounds for as long as that is the cheaper of the two.
+  void choose_and_search(Axes maximised) {
+    Order sums_first = find_order(problem_.shape, {maximised, nullptr, kOrderEffort}, budget_);
+    if (sums_first.early_cost > tree_overhead() && sums_first.cost > kTrifle &&
+        !maximised.empty()) {
+      const Order free = find_order(problem_.shape, {.uses = 2}, budget_);
+      const auto nodes = static_cast<double>(2 * problem_.shape.scopes.size());
+      for (double limit = kFirstLimit; affordable(2 * free.cost); limit *= kGrowth) {
+        const double pass = free.cost + tree_overhead() + nodes * limit / kGrowth;
+        const bool can_sum = affordable(sums_first.cost);
+        if (can_sum && sums_first.cost < kPassesOfASearch * pass) break;
+        const bool last = limit >= 1e5 || !affordable(nodes * limit * kGrowth);
+        const double most_work = last ? sums_first.cost : kPassesOfASearch * 2 * pass;
+        const auto bound = relaxed_tree_bound(problem_, free, maximised, limit, budget_);
+        if (search(*bound, last && !can_sum ? kInfinity : most_work)) return;
+        if (last) break;
+        if (limit == kFirstLimit && sums_first.cost < kMostWork) {
+          Order better =
+              find_order(problem_.shape, {maximised, nullptr, 3 * kOrderEffort}, budget_);
+          if (better.cost < sums_first.cost) sums_first = std::move(better);
+        }
+      }
+    }
+    if (affordable(sums_first.early_cost) && search_exact_sums(sums_first, maximised.size()))
+      return;
+    PrefixWeight bound(engine_, evidence_, problem_, variables_, budget_);
+    search(bound, kInfinity);
+  }
+
   [[nodiscard]] bool affordable(double entries) const {
     return entries <= work_limit(budget_) && budget_.fits(entries * sizeof(double));
   }
@@ -122,19 +143,13 @@ class Maximiser {
     }
   }
 
-  void search_relaxed(const Order& order, Axes maximised) {
-    const auto nodes = static_cast<double>(2 * problem_.shape.scopes.size());
-    for (double limit = kFirstLimit;; limit *= kGrowth) {
-      const auto bound = relaxed_tree_bound(problem_, order, maximised, limit, budget_);
-      const double next_pass = order.cost + nodes * limit * kGrowth;
-      const bool last = limit >= 1e6 || !affordable(4 * next_pass);
-      if (search(*bound, last ? kInfinity : kPassesOfASearch * next_pass)) return;
-    }
-  }
-
   /// Merges what a search finds into the best so far. True if no more is to be done.
   bool search(Bound& bound, double most_work) {
-    BestStates found = best_first(bound, k_, most_work, budget_);
+    SearchOptions options{k_, most_work};
+    if (best_ && k_ != 0 && best_->entries.size() == k_) {
+      options.floor = best_->entries.back().log_weight - problem_.constant.log();
+    }
+    BestStates found = best_first(bound, options, budget_);
     std::vector<State> positions(problem_.shape.sizes.size());
     for (BestStates::Entry& entry : found.entries) {
       for (std::size_t i = 0; i < entry.states.size(); ++i) {
