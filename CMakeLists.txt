@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(abduce VERSION 0.1.0 DESCRIPTION "Inference to the best explanation" LANGUAGES CXX)
+file(STRINGS include/abduce/version.hpp version_line REGEX "kVersion")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(abduce VERSION ${version} DESCRIPTION "Inference to the best explanation" LANGUAGES CXX)
 
 option(ABDUCE_TESTS "Build the tests" OFF)
 option(ABDUCE_PYTHON "Build the Python module" OFF)

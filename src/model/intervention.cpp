@@ -12,6 +12,12 @@ Network intervene(const Network& network, std::span<const Literal> settings) {
   }
   Network changed = network;
   for (const Literal setting : settings) {
+    if (const Variable& variable = network.variable(setting.variable); !variable.settable) {
+      throw InputError(
+          variable.name +
+              " lies in a cycle or an annotated disjunction, where only --do can set it",
+          {network.name}, {variable.name});
+    }
     changed.set_conditional({{setting.variable}, network.observe(setting).likelihoods});
   }
   return changed;

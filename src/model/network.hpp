@@ -40,6 +40,9 @@ struct Variable {
   std::optional<double> cost;
   /// Whether the model marks it as something that can be observed.
   bool observable = false;
+  /// False for an atom whose effects read its causes and not it, as inside a cycle, so that to
+  /// change its table would not be to intervene.
+  bool settable = true;
 };
 
 /// A table of non-negative numbers; the last variable of the scope varies fastest.
