@@ -5,6 +5,7 @@ project(abduce VERSION ${version} DESCRIPTION "Inference to the best explanation
 
 option(ABDUCE_TESTS "Build the tests" OFF)
 option(ABDUCE_PYTHON "Build the Python module" OFF)
+option(ABDUCE_FUZZ "Build the libFuzzer targets" OFF)
 option(ABDUCE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -48,6 +49,9 @@ if(SKBUILD OR ABDUCE_PYTHON)
   include(cmake/Python.cmake OPTIONAL)
 endif()
 
+if(ABDUCE_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 if(ABDUCE_TESTS)
   enable_testing()
   add_subdirectory(tests)
