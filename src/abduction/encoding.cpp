@@ -1,12 +1,9 @@
 #include "abduction/encoding.hpp"
 
 #include <algorithm>
-#include <array>
-#include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 
-#include "logic/analysis.hpp"
+#include "abduction/grounding.hpp"
 #include "logic/graph.hpp"
 #include "logic/writer.hpp"
 
@@ -14,61 +11,34 @@ namespace abduce::abduction {
 namespace {
 
 using logic::AtomId;
-using logic::Functor;
 using logic::Term;
 
-/// The predicates whose answers are committed to or collected, with all that they call. Those must
-/// run as plain Prolog, so nothing is assumed of them.
-std::unordered_set<Functor> procedural_predicates(const logic::Program& program) {
-  constexpr std::array<std::string_view, 8> kCollectors = {
-      "findall", "setof", "bagof", "aggregate_all", "forall", "once", "ignore", "all"};
-  std::unordered_set<Functor> found;
-  std::vector<Functor> pending;
-  const auto add_calls = [&](Term body) {
-    logic::for_each_call(program, body, [&](Functor called, bool) {
-      if (!program.is_builtin(called) && found.insert(called).second) pending.push_back(called);
-    });
-  };
-  for (const logic::Predicate* predicate : program.predicates()) {
-    if (!predicate->has_rules) continue;
-    for (const logic::ClauseId id : program.clauses_of(predicate->functor)) {
-      const Term body = program.clause(id).body;
-      logic::for_each_subterm(body, [&](Term goal) {
-        if (goal.is(logic::Known::cut)) add_calls(body);
-        if (goal.is(logic::Known::if_then) || goal.is(logic::Known::soft_if))
-          add_calls(goal.arg(0));
-        if (goal.is_compound() && std::ranges::count(kCollectors, goal.name()) != 0 &&
-            program.is_builtin(goal.functor())) {
-          add_calls(goal);
-        }
-        return true;
-      });
-    }
+/// By atom.
+std::vector<bool> may_be_assumed(const Encoding& encoding, const Request& request) {
+  const logic::Derivation& graph = encoding.graph;
+  std::vector<bool> allowed(graph.atoms.size(), true);
+  if (encoding.undeclared && request.hypotheses.empty()) {
+    std::vector<AtomId> roots;
+    for (const Observed& observed : encoding.observed) roots.push_back(observed.atom);
+    allowed = logic::reachable(logic::dependencies(graph), roots);
   }
-  while (!pending.empty()) {
-    const Functor functor = pending.back();
-    pending.pop_back();
-    for (const logic::ClauseId id : program.clauses_of(functor)) add_calls(program.clause(id).body);
+  for (AtomId atom = 0; atom < graph.atoms.size(); ++atom) {
+    const Term term = graph.atoms[atom].term;
+    const auto names_it = [&](Term pattern) {
+      std::vector<Term> bindings;
+      return logic::match(pattern, term, bindings);
+    };
+    allowed[atom] =
+        allowed[atom] && graph.atoms[atom].assumable &&
+        std::ranges::count(request.interventions, term, &logic::Signed::atom) == 0 &&
+        (request.hypotheses.empty() || std::ranges::any_of(request.hypotheses, names_it));
   }
-  return found;
-}
-
-logic::Derivation ground(const logic::Program& program, std::span<const logic::Signed> observations,
-                         bool undeclared, const Budget& budget) {
-  const std::unordered_set<Functor> procedural = procedural_predicates(program);
-  logic::DeriveOptions options;
-  options.recorded = [&](Functor functor) { return !procedural.contains(functor); };
-  options.leaves = true;
-  if (undeclared) options.assumable = options.recorded;
-  options.unknown_fails = undeclared;
-  std::vector<Term> goals;
-  for (const logic::Signed& observation : observations) goals.push_back(observation.atom);
-  return logic::derive(program, goals, options, budget);
+  return allowed;
 }
 
 /// The atoms that may be assumed, and the choices, in the order in which the program states them:
 /// people write down together what belongs together, which makes it a good order to try.
-std::vector<Meaning> uncertain_things(const Encoding& encoding) {
+std::vector<Meaning> uncertain_things(const Encoding& encoding, const Request& request) {
   const logic::Derivation& graph = encoding.graph;
   std::unordered_map<Term, logic::ClauseId> declarations;
   for (const logic::Predicate* predicate : encoding.program.predicates()) {
@@ -77,15 +47,10 @@ std::vector<Meaning> uncertain_things(const Encoding& encoding) {
       declarations.emplace(encoding.program.clause(id).head, id);
     }
   }
-  std::vector<bool> allowed(graph.atoms.size(), true);
-  if (encoding.undeclared) {
-    std::vector<AtomId> roots;
-    for (const Observed& observed : encoding.observed) roots.push_back(observed.atom);
-    allowed = logic::reachable(logic::dependencies(graph), roots);
-  }
+  const std::vector<bool> allowed = may_be_assumed(encoding, request);
   std::vector<std::pair<logic::ClauseId, Meaning>> things;
   for (AtomId atom = 0; atom < graph.atoms.size(); ++atom) {
-    if (!graph.atoms[atom].assumable || !allowed[atom]) continue;
+    if (!allowed[atom]) continue;
     const Term term = graph.atoms[atom].term;
     const auto declaration = declarations.find(term);
     things.emplace_back(declaration == declarations.end() ? 0 : declaration->second,
@@ -124,12 +89,12 @@ std::vector<Wire> add_choice(Encoding& encoding, Circuit& circuit, logic::Choice
   return taken;
 }
 
-void build_circuit(Encoding& encoding) {
+void build_circuit(Encoding& encoding, const Request& request) {
   const logic::Derivation& graph = encoding.graph;
   Circuit circuit;
   std::vector<Wire> assumed(graph.atoms.size());
   std::vector<std::vector<Wire>> taken(graph.choices.size());
-  for (const Meaning& thing : uncertain_things(encoding)) {
+  for (const Meaning& thing : uncertain_things(encoding, request)) {
     if (thing.choice != logic::kNoChoice) {
       taken[thing.choice] = add_choice(encoding, circuit, thing.choice);
       continue;
@@ -139,6 +104,7 @@ void build_circuit(Encoding& encoding) {
     encoding.meanings.push_back(thing);
     assumed[thing.atom] = circuit.add_input(input);
   }
+  for (const AtomId atom : encoding.imposed) assumed[atom] = kTrue;
   const GateId first_atom = circuit.size();
   const auto first_instance = static_cast<GateId>(first_atom + graph.atoms.size());
   std::vector<Wire> operands;
@@ -187,16 +153,19 @@ bool negates_an_input(const Circuit& circuit) {
 
 }  // namespace
 
-Encoding::Encoding(const logic::Program& source, std::span<const logic::Signed> observations,
-                   const Budget& budget)
+Encoding::Encoding(const logic::Program& source, const Request& request, const Budget& budget)
     : program(source),
-      undeclared(!source.has_abducibles() && !source.has_probabilities()),
-      graph(ground(source, observations, undeclared, budget)),
+      undeclared(declares_nothing(source)),
+      graph(ground(source, request, budget, notes)),
       labels(logic::choice_labels(source, graph)) {
-  for (std::size_t goal = 0; goal < observations.size(); ++goal) {
-    observed.push_back({graph.answers[goal].front(), observations[goal].positive});
+  for (std::size_t goal = 0; goal < request.observations.size(); ++goal) {
+    observed.push_back({graph.answers[goal].front(), request.observations[goal].positive});
   }
-  build_circuit(*this);
+  for (const auto& [term, positive] : request.interventions) {
+    const auto atom = std::ranges::find(graph.atoms, term, &logic::Derivation::Atom::term);
+    if (positive && atom != graph.atoms.end()) imposed.push_back(atom - graph.atoms.begin());
+  }
+  build_circuit(*this, request);
   if (program.has_probabilities()) {
     problem.goal = program.has_abducibles() ? Goal::scores : Goal::implicants;
   }

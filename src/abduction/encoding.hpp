@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "abduction/explain.hpp"
 #include "abduction/search.hpp"
 #include "logic/derivation.hpp"
-#include "logic/ground.hpp"
 
 namespace abduce::abduction {
 
@@ -29,8 +29,7 @@ struct Observed {
 
 /// A program grounded for some observations, both as a graph and as a circuit.
 struct Encoding {
-  Encoding(const logic::Program& source, std::span<const logic::Signed> observations,
-           const Budget& budget);
+  Encoding(const logic::Program& source, const Request& request, const Budget& budget);
 
   /// The circuit with each input that has a value here held to it.
   [[nodiscard]] Circuit with_fixed(std::span<const std::optional<bool>> values) const;
@@ -38,10 +37,13 @@ struct Encoding {
   [[nodiscard]] std::vector<std::string> claims(InputId input) const;
 
   const logic::Program& program;
-  /// With neither abducibles nor probabilities, so that whatever a proof reaches may be assumed.
   bool undeclared;
+  /// For the reader, on what the grounding left out.
+  std::vector<std::string> notes;
   logic::Derivation graph;
   std::vector<Observed> observed;
+  /// The atoms that interventions make true.
+  std::vector<logic::AtomId> imposed;
   /// By choice and head.
   std::vector<std::vector<std::string>> labels;
 

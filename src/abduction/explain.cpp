@@ -30,7 +30,7 @@ class Explainer {
   Explainer(const logic::Program& program, const Request& request, const Budget& budget)
       : request_(request),
         budget_(budget.or_default(kDefaultSeconds)),
-        encoding_(program, request.observations, budget_),
+        encoding_(program, request, budget_),
         goal_(encoding_.problem.goal),
         by_rank_(encoding_.meanings.size()),
         rank_(by_rank_.size()) {
@@ -38,6 +38,7 @@ class Explainer {
     std::ranges::stable_sort(by_rank_, logic::StandardOrder(),
                              [&](InputId input) { return encoding_.meanings[input].term; });
     for (InputId rank = 0; rank < rank_.size(); ++rank) rank_[by_rank_[rank]] = rank;
+    result_.notes = encoding_.notes;
     result_.ranking.method = Method::minimal;
     if (goal_ == Goal::scores) result_.ranking.score_name = "P(evidence)";
   }

@@ -26,6 +26,10 @@ struct Request {
   std::size_t most_appraised = 2000;
   /// Whether to give proofs and consilience.
   bool proofs = true;
+  /// If any are given, just the atoms that match one of these may be assumed.
+  std::vector<logic::Term> hypotheses;
+  /// Ground atoms that are set by hand, whatever their clauses say.
+  std::vector<logic::Signed> interventions;
 };
 
 struct Result {

@@ -51,7 +51,8 @@ class ProofFinder::Walk {
   void show_true(AtomId atom, std::size_t depth) {
     using Kind = ProofStep::Kind;
     if (proofs_.model[atom] == ModelFinder::kAssumed) {
-      proofs_.steps.push_back({depth, owner_.text(atom), Kind::assumption});
+      const bool imposed = std::ranges::count(encoding_.imposed, atom) != 0;
+      proofs_.steps.push_back({depth, owner_.text(atom), imposed ? Kind::fact : Kind::assumption});
       return;
     }
     const logic::Derivation::Instance& instance = graph_.instances[proofs_.model[atom]];
@@ -162,7 +163,7 @@ ProofFinder::Alternatives ProofFinder::alternatives(std::span<const Lanes> world
 }
 
 std::vector<InstanceId> ProofFinder::model_of(std::span<const Lanes> world) const {
-  std::vector<AtomId> assumed;
+  std::vector<AtomId> assumed = encoding_.imposed;
   for (InputId input = 0; input < world.size(); ++input) {
     const AtomId atom = encoding_.meanings[input].atom;
     if (world[input] != 0 && atom != logic::kNoAtom) assumed.push_back(atom);

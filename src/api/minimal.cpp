@@ -1,11 +1,188 @@
 #include "api/minimal.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+
 #include "abduce/error.hpp"
+#include "abduction/explain.hpp"
+#include "api/loaded_model.hpp"
+#include "base/text.hpp"
+#include "explain/answers.hpp"
+#include "explain/findings.hpp"
+#include "explain/measures.hpp"
+#include "logic/writer.hpp"
+#include "theory/appraiser.hpp"
 
 namespace abduce::api {
+namespace {
 
-Answer explain_minimal(const Model&, const Question&, const ExplainOptions&) {
-  throw UsageError("the method minimal is not built yet");
+/// Under `--prior` each explanation's posterior takes a propagation, so only so many get one.
+constexpr std::size_t kMostPosteriors = 100;
+/// An explanation this close to all of P(evidence) is the only way for the evidence to hold.
+constexpr double kRounding = 1e-12;
+
+std::string text_of(const logic::Signed& literal) {
+  return (literal.positive ? "" : "\\+") + logic::to_text(literal.atom);
+}
+
+logic::Signed literal_of(const logic::Program& program, const Finding& finding) {
+  const bool typed = finding.states.empty() && finding.likelihoods.empty();
+  if (!finding.likelihoods.empty() || finding.states.size() > 1 ||
+      (typed && explain::read_likelihoods(finding.variable))) {
+    throw UsageError(
+        fmt::format("minimal explanations need each finding to be true or false, "
+                    "and {} is uncertain",
+                    finding.variable));
+  }
+  logic::Signed literal = logic::read_literal(program, finding.variable);
+  if (!literal.atom.is_ground()) {
+    throw InputError(fmt::format("{} holds a variable; a finding must be a ground atom, and a "
+                                 "name that starts with a capital needs quotes",
+                                 finding.variable),
+                     {}, {finding.variable});
+  }
+  const std::string state = typed ? "true" : fold_case(finding.states.front());
+  if (state != "true" && state != "false") {
+    throw InputError(fmt::format("{} is true or false, not '{}'", finding.variable, state), {},
+                     {finding.variable});
+  }
+  if ((state == "false") != finding.negated) literal.positive = !literal.positive;
+  return literal;
+}
+
+/// The program's own, then the user's, each once.
+std::vector<logic::Signed> observations_of(const logic::Program& program, const Question& question,
+                                           const Budget& budget) {
+  std::vector<logic::Signed> all = logic::stated_evidence(program, budget);
+  for (const Finding& finding : question.evidence) all.push_back(literal_of(program, finding));
+  std::set<std::pair<std::uint64_t, bool>> seen;
+  std::vector<logic::Signed> distinct;
+  for (const logic::Signed& literal : all) {
+    if (seen.contains({literal.atom.bits(), !literal.positive})) {
+      const std::vector names{text_of({literal.atom}), text_of({literal.atom, false})};
+      throw ImpossibleEvidence(fmt::format("{} cannot both hold", listed(names)), {}, names);
+    }
+    if (seen.emplace(literal.atom.bits(), literal.positive).second) distinct.push_back(literal);
+  }
+  if (distinct.empty() && program.constraints().empty()) {
+    throw InputError(
+        "there is nothing to explain: give an observation with -e ATOM, or state it "
+        "in the program as evidence(ATOM)");
+  }
+  return distinct;
+}
+
+/// Poole's explanations entail the evidence, so P(evidence) is all that their posteriors need.
+void add_posteriors(Ranking& ranking, double log_evidence) {
+  for (Explanation& explanation : ranking.explanations) {
+    const double log_share = std::min(0.0, *explanation.log_joint - log_evidence);
+    const double others = -std::expm1(log_share);
+    const bool alone = others < kRounding * std::max(1.0, -log_evidence);
+    const Weight prior = Weight::from_log(*explanation.log_joint);
+    explanation.posterior = alone ? 1 : std::exp(log_share);
+    explanation.bayes_factor =
+        explain::bayes_factor({prior, std::max(0.0, -std::expm1(*explanation.log_joint))},
+                              {prior, Weight::from_log(log_evidence) * (alone ? 0 : others)});
+  }
+}
+
+/// The probability that all of an explanation's abducibles are true, whatever the others are.
+void add_posteriors(abduction::Result& result, const explain::Inquiry& inquiry) {
+  std::vector<std::vector<Literal>> sets(std::min(kMostPosteriors, result.assumed.size()));
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    for (const logic::Term atom : result.assumed[i]) {
+      const std::optional<VariableId> variable = inquiry.network().find(logic::to_text(atom));
+      if (!variable) return;
+      sets[i].push_back({*variable, 1});
+    }
+  }
+  const std::vector<Explanation> weighed = explain::describe(inquiry, sets, explain::Claims::all);
+  for (std::size_t i = 0; i < weighed.size(); ++i) {
+    Explanation& explanation = result.ranking.explanations[i];
+    explanation.log_joint = weighed[i].log_joint;
+    explanation.posterior = weighed[i].posterior;
+    explanation.bayes_factor = weighed[i].bayes_factor;
+  }
+  if (sets.size() < result.assumed.size()) {
+    result.notes.push_back(fmt::format("Posteriors are given for the first {}.", sets.size()));
+  }
+}
+
+/// The answer with its hypotheses and pairs, unless inference meets a limit.
+std::optional<Answer> with_probabilities(const LoadedModel& model, const Question& question,
+                                         bool brief, abduction::Result& result,
+                                         const Budget& budget) {
+  try {
+    const explain::Inquiry inquiry =
+        model.inquire(question, explain::Fallback::likeliest_causes, budget);
+    if (question.prior) {
+      add_posteriors(result, inquiry);
+    } else {
+      add_posteriors(result.ranking, (inquiry.after.total / inquiry.before.total).log());
+    }
+    return explain::explain_with(inquiry, question.rank, result.ranking, brief);
+  } catch (const LimitError& limit) {
+    result.notes.push_back(fmt::format("Posteriors are left out: {}.", limit.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Answer explain_minimal(const Model& model, const Question& question,
+                       const ExplainOptions& options) {
+  const LoadedModel& loaded = model.loaded();
+  if (loaded.program() == nullptr) {
+    throw UsageError(
+        "--method minimal is for logic programs; for a network's concise "
+        "explanations, try --method mre");
+  }
+  const Budget budget(question.limits);
+  logic::Program program = logic::Program::over(*loaded.program());
+  std::optional<Source> background;
+  if (!options.background.empty()) {
+    background = Source::read(options.background);
+    program.load(*background, {.budget = budget});
+  }
+  const bool weighed = question.prior || (program.has_probabilities() && !program.has_abducibles());
+
+  abduction::Request request{.observations = observations_of(program, question, budget),
+                             .theory = theory::clauses_from(*loaded.program(), 0),
+                             .k = options.k};
+  if (!options.examples.empty()) {
+    request.examples = theory::read_examples(Source::read(options.examples), program);
+  }
+  for (const Finding& set : question.interventions) {
+    request.interventions.push_back(literal_of(program, set));
+  }
+  // Where there are posteriors, -H says whose to show; otherwise it says what may be assumed.
+  for (const std::string& text : weighed ? std::vector<std::string>() : question.hypotheses) {
+    const logic::Signed hypothesis = logic::read_literal(program, text);
+    if (!hypothesis.positive) throw UsageError("only atoms can be assumed, not " + text);
+    request.hypotheses.push_back(hypothesis.atom);
+  }
+  abduction::Result result = abduction::explain_observations(program, request, budget);
+
+  std::optional<Answer> answer;
+  if (weighed && background) {
+    const LoadedModel whole(Source{loaded.name(), loaded.program_text() + "\n" + background->text});
+    answer = with_probabilities(whole, question, options.brief, result, budget);
+  } else if (weighed) {
+    answer = with_probabilities(loaded, question, options.brief, result, budget);
+  }
+  if (!answer) {
+    answer = Answer{.kind = Answer::Kind::explain, .rank = question.rank};
+    for (const auto& seen : request.observations) answer->evidence.push_back(text_of(seen));
+    for (const auto& set : request.interventions) answer->interventions.push_back(text_of(set));
+    answer->exact = result.ranking.exact;
+    answer->ranking = std::move(result.ranking);
+  }
+  answer->notes.insert(answer->notes.begin(), result.notes.begin(), result.notes.end());
+  return std::move(*answer);
 }
 
 }  // namespace abduce::api

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "abduction/explain.hpp"
+#include "logic/derivation.hpp"
+
+namespace abduce::abduction {
+
+/// With neither abducibles nor probabilities, whatever a proof reaches may be assumed.
+inline bool declares_nothing(const logic::Program& program) {
+  return !program.has_abducibles() && !program.has_probabilities();
+}
+
+/// The derivation graph of the observations and the constraints, with what proofs need.
+logic::Derivation ground(const logic::Program& program, const Request& request,
+                         const Budget& budget, std::vector<std::string>& notes);
+
+}  // namespace abduce::abduction

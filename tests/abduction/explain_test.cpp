@@ -1,0 +1,204 @@
+#include "abduction/explain.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "abduce/error.hpp"
+#include "abduction/search.hpp"
+#include "theory/appraiser.hpp"
+
+namespace abduce::abduction {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+struct Asked {
+  std::size_t k = 0;
+  std::string background;
+  std::string examples;
+  Limits limits;
+};
+
+Result explain(const std::string& text, const Asked& asked = {}) {
+  logic::Program program = logic::load_program(Source::from_text(text, "program.pl"));
+  Request request{logic::stated_evidence(program, {}), theory::clauses_from(program, 0)};
+  request.k = asked.k;
+  program.load(Source::from_text(asked.background, "background.pl"));
+  if (!asked.examples.empty()) {
+    request.examples = theory::read_examples(Source::from_text(asked.examples, "exs.pl"), program);
+  }
+  Result result = explain_observations(program, request, Budget(asked.limits));
+  result.assumed.clear();
+  return result;
+}
+
+/// Each explanation on a line, with "!" after an exception.
+Lines sets(const Result& result) {
+  Lines lines;
+  for (const Explanation& explanation : result.ranking.explanations) {
+    std::string line;
+    for (const std::string& claim : explanation.claims) line += (line.empty() ? "" : " ") + claim;
+    lines.push_back(line + (explanation.matter_of_course == false ? "!" : ""));
+  }
+  return lines;
+}
+
+Lines proof(const Explanation& explanation) {
+  constexpr std::array kKinds{"rule", "fact", "assumed", "not", "above"};
+  Lines lines;
+  for (const ProofStep& step : explanation.proof) {
+    lines.push_back(fmt::format("{}{} {} {}", std::string(step.depth, '.'),
+                                kKinds[static_cast<int>(step.kind)], step.atom, step.line));
+  }
+  return lines;
+}
+
+/// Each of `count` observations has two causes of its own, so there are 2^count explanations.
+std::string independent_pairs(int count) {
+  return fmt::format(
+      "abducible(a/1). abducible(b/1). seen(I) :- a(I). seen(I) :- b(I).\n"
+      "evidence(seen(I)) :- between(1,{},I).",
+      count);
+}
+
+/// Findings that each have three of the causes, at random, which no order makes narrow.
+std::string tangle(int causes, int findings) {
+  std::mt19937 random(1);
+  std::string text = "abducible(has/1). shows(F) :- causes(C,F), has(C).\n";
+  for (int finding = 0; finding < findings; ++finding) {
+    for (int link = 0; link < 3; ++link) {
+      text += fmt::format("causes({},{}).\n", random() % causes, finding);
+    }
+    text += fmt::format("evidence(shows({})).\n", finding);
+  }
+  return text;
+}
+
+TEST(Minimal, ASetIsMinimalOnlyIfNoSubsetAtAllExplains) {
+  EXPECT_EQ(sets(explain(R"(abducible(x). abducible(y). abducible(z).
+                            on :- x, \+ y, \+ z.  on :- x, y, z.  evidence(on).)")),
+            Lines{"x"});
+}
+
+TEST(Minimal, ALoopDoesNotExplainItself) {
+  EXPECT_EQ(sets(explain("abducible(spark). hot :- fire. fire :- hot. fire :- spark. "
+                         "evidence(hot). evidence(fire).")),
+            Lines{"spark"});
+}
+
+TEST(Minimal, NothingToAssumeDiffersFromNoExplanation) {
+  EXPECT_EQ(sets(explain("abducible(a). p. p :- a. evidence(p).")), Lines{""});
+  EXPECT_EQ(sets(explain("abducible(a). p :- a. :- a. evidence(p).")), Lines{});
+}
+
+TEST(Minimal, AProofShowsEachAtomOnceAndWhyANegationHolds) {
+  const Result result = explain(R"(abducible(cut).
+    mains.
+    power :- mains, \+ cut.
+    dark :- \+ power.
+    alarm :- dark, mains.
+    evidence(alarm). evidence(dark).)");
+  ASSERT_EQ(sets(result), Lines{"cut"});
+  EXPECT_EQ(proof(result.ranking.explanations[0]),
+            (Lines{"rule alarm 5", ".rule dark 4", "..not power 0", "...assumed cut 0",
+                   ".fact mains 2", "above dark 4"}));
+  EXPECT_FALSE(result.ranking.explanations[0].matter_of_course.has_value());
+}
+
+TEST(Minimal, ChoicesAreNamedByTheirAtomOrTheirLine) {
+  const Result result = explain(
+      "0.2::rain.\n0.7::cover.\n0.9::wet :- rain, \\+ cover.\n"
+      "0.01::wet.\nevidence(wet).");
+  ASSERT_EQ(sets(result), (Lines{"\\+cover rain wet@3", "wet@4"}));
+  EXPECT_NEAR(std::exp(*result.ranking.explanations[0].log_joint), 0.2 * 0.3 * 0.9, 1e-15);
+}
+
+TEST(Minimal, AnEntailingSetMayNeedReasoningByCases) {
+  EXPECT_EQ(sets(explain(R"(0.5::a. 0.3::b. p :- a, b. p :- \+ a, b. evidence(p).)")), Lines{"b"});
+}
+
+TEST(Minimal, ProbabilitiesFarBelowADoubleStayOrdered) {
+  const Result result =
+      explain("1.0e-300::a(_). 2.0e-300::b(_). p :- a(1), a(2). p :- b(1), b(2). evidence(p).");
+  ASSERT_EQ(sets(result), (Lines{"b(1) b(2)", "a(1) a(2)"}));
+  EXPECT_NEAR(*result.ranking.explanations[1].log_joint, 2 * std::log(1e-300), 1e-9);
+}
+
+TEST(Minimal, CutsAndCollectionsRunAsPlainProlog) {
+  const std::string text = R"(
+    level(tank, 3). level(pipe, 9).
+    top(P) :- findall(L-Q, level(Q,L), All), msort(All, Sorted), last(Sorted, _-P), !.
+    floods :- top(P), bursts(P).
+    evidence(floods).)";
+  EXPECT_EQ(sets(explain(text)), (Lines{"bursts(pipe)", "floods!"}));
+}
+
+TEST(MatterOfCourse, TheObservationItselfIsAnExceptionAndGoesLast) {
+  const std::string text = "wet :- rain, open. wet :- hose. evidence(wet).";
+  EXPECT_EQ(sets(explain(text)), (Lines{"hose", "open rain", "wet!"}));
+  EXPECT_EQ(sets(explain(text, {.k = 2})), (Lines{"hose", "open rain"}));
+}
+
+TEST(MatterOfCourse, OneCauseIsConsilientAndTwoAreNot) {
+  const Result result = explain(R"(abducible(rain). abducible(hose). abducible(sweeper).
+    lawn :- rain. lawn :- hose. road :- wash. wash :- rain. wash :- sweeper.
+    both :- lawn, road.  evidence(both).)");
+  ASSERT_EQ(sets(result), (Lines{"rain", "hose sweeper"}));
+  EXPECT_EQ(result.ranking.explanations[0].consilient, true);
+  const Result apart =
+      explain("abducible(a). abducible(b). p :- a. q :- b. evidence(p). evidence(q).");
+  EXPECT_EQ(apart.ranking.explanations.at(0).consilient, false);
+}
+
+TEST(MatterOfCourse, ExamplesRankByMeanCourseAndRuleOut) {
+  const Result result =
+      explain("r(X,Y,Z) :- s(X,Y). r(X,Y,Z) :- s(Y,Z). evidence(r(a,d,e)).",
+              {.background = "s(a,b). s(b,c). s(c,d).",
+               .examples = "pos(r(a,b,c)). pos(r(b,c,d)). pos(r(a,c,d)). pos(r(a,b,d)). "
+                           "neg(r(b,a,c)). neg(r(c,a,c)). neg(r(a,d,d))."});
+  ASSERT_EQ(sets(result), (Lines{"s(d,e)", "r(a,d,e)!"}));
+  EXPECT_DOUBLE_EQ(*result.ranking.explanations[0].mean_course, 0.83125);
+  EXPECT_DOUBLE_EQ(*result.ranking.explanations[1].mean_course, 0.8);
+  EXPECT_TRUE(result.ranking.exact);
+}
+
+TEST(Scale, TheBestComeWithoutListingTheRest) {
+  const Result result = explain(independent_pairs(500), {.k = 3});
+  EXPECT_TRUE(result.ranking.exact);
+  ASSERT_EQ(result.ranking.explanations.size(), 3);
+  EXPECT_EQ(result.ranking.explanations[2].claims.size(), 500);
+}
+
+TEST(Scale, TooManyToListAreCounted) {
+  const Result result = explain(independent_pairs(30));
+  EXPECT_FALSE(result.ranking.exact);
+  EXPECT_EQ(result.ranking.explanations.size(), kListedOfTooMany);
+  EXPECT_NE(result.notes.at(0).find("1.07e+09"), std::string::npos);
+}
+
+TEST(Scale, ALongChainNeedsNoDeepStack) {
+  const Result result = explain(R"(abducible(stuck/1).  up(0).
+    up(N) :- N > 0, M is N - 1, up(M), \+ stuck(N).  evidence(up(20000), false).)",
+                                {.k = 2});
+  ASSERT_EQ(result.ranking.explanations.size(), 2);
+  EXPECT_EQ(result.ranking.explanations[1].claims.size(), 1);
+}
+
+TEST(Scale, AWideProgramGoesToTheSolver) {
+  const Result result = explain(tangle(150, 300) + "causes(all,F) :- between(0,299,F).", {.k = 1});
+  EXPECT_TRUE(result.ranking.exact);
+  EXPECT_EQ(sets(result), Lines{"has(all)"});
+}
+
+TEST(Scale, ACancelledSearchGivesWhatItHasOrSaysWhy) {
+  Asked asked{.k = 3};
+  asked.limits.cancelled = [] { return true; };
+  EXPECT_THROW(explain(tangle(150, 600), asked), LimitError);
+}
+
+}  // namespace
+}  // namespace abduce::abduction
