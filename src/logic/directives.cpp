@@ -138,11 +138,14 @@ void Loader::consult(Term file) {
   std::filesystem::path path =
       std::filesystem::path(origin_.source->name).parent_path() / path_text(file);
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored) && path.extension() != ".py") path += ".pl";
+  Consulted* kept = options_.consulted;
+  const auto is_kept = [&] { return kept != nullptr && kept->contains(path.string()); };
+  const auto exists = [&] { return is_kept() || std::filesystem::is_regular_file(path, ignored); };
+  if (!exists() && path.extension() != ".py") path += ".pl";
   if (path.extension() == ".py") {
     throw InputError(fmt::format("a program cannot load Python ({})", path.filename().string()));
   }
-  if (!std::filesystem::is_regular_file(path, ignored)) {
+  if (!exists()) {
     throw InputError(fmt::format("there is no file {}", path.string()));
   }
   // Its text would show in the syntax errors, so a file that is no program is not even opened.
@@ -158,7 +161,10 @@ void Loader::consult(Term file) {
     throw InputError(fmt::format("files consult each other more than {} deep", kDeepestInclusion));
   }
   ++depth_;
-  include(Source::read(path));
+  Source source =
+      is_kept() ? Source::from_text(kept->at(path.string()), path.string()) : Source::read(path);
+  if (kept != nullptr) kept->emplace(path.string(), source.text);
+  include(std::move(source));
   --depth_;
 }
 

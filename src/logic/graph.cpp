@@ -1,16 +1,8 @@
 #include "logic/graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace abduce::logic {
-
-Lists::Lists(std::size_t count, std::span<const Pair> pairs)
-    : starts_(count + 1), items_(pairs.size()) {
-  for (const Pair& pair : pairs) ++starts_[pair.first];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (std::size_t i = pairs.size(); i-- > 0;) items_[--starts_[pairs[i].first]] = pairs[i].second;
-}
 
 // Tarjan's algorithm, with the path on a stack of its own.
 Components strong_components(const Lists& successors) {

@@ -1,34 +1,17 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <span>
-#include <utility>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "logic/derivation.hpp"
 
 namespace abduce::logic {
 
-/// A list of numbers for each of 0, 1, ..., in two flat arrays.
-class Lists {
- public:
-  using Pair = std::pair<std::uint32_t, std::uint32_t>;
-  Lists() = default;
-  /// Puts each pair's second in the list of its first, keeping their order.
-  Lists(std::size_t count, std::span<const Pair> pairs);
-
-  [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
-  [[nodiscard]] std::span<const std::uint32_t> operator[](std::size_t index) const {
-    return {items_.data() + starts_[index], items_.data() + starts_[index + 1]};
-  }
-
- private:
-  std::vector<std::uint32_t> starts_{0};
-  std::vector<std::uint32_t> items_;
-};
+using Lists = abduce::Lists<std::uint32_t>;
 
 /// Strongly connected components, each numbered after all that it reaches.
 struct Components {

@@ -169,7 +169,7 @@ std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
 
 }  // namespace
 
-Program load_program(Source source, const Budget& budget, Inference inference) {
+Program load_program(Source source, const Budget& budget, Consulted* files, Inference inference) {
   Program program(Dialect::problog);
   if (inference) {
     program.set_subquery([inference = std::move(inference)](const Program& asking, Term goal,
@@ -178,7 +178,7 @@ Program load_program(Source source, const Budget& budget, Inference inference) {
       return subquery(asking, goal, evidence, inference, left);
     });
   }
-  program.load(std::move(source), {.budget = budget});
+  program.load(std::move(source), {.budget = budget, .consulted = files});
   return program;
 }
 

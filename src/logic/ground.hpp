@@ -24,7 +24,8 @@ using Inference = std::function<std::vector<double>(Network network, const Budge
 
 /// Reads a model in ProbLog's dialect. The result says `has_probabilities` and `has_abducibles`.
 /// `inference` is what `subquery/2,3` uses.
-Program load_program(Source source, const Budget& budget = {}, Inference inference = {});
+Program load_program(Source source, const Budget& budget = {}, Consulted* files = nullptr,
+                     Inference inference = {});
 
 /// Fills `kind`, `predicates`, `queries`, `evidence` and `constraints`.
 void describe(const Program& program, Info& info, const Budget& budget);

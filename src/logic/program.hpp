@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -80,10 +81,15 @@ struct Predicate {
   std::unique_ptr<ClauseIndex> index;
 };
 
+/// The text of each file that a program consults, by its path as the program gives it.
+using Consulted = std::map<std::string, std::string>;
+
 struct LoadOptions {
   /// Sees each sentence first, those of consulted files too. True means that it is dealt with.
   std::function<bool(const Sentence&, const Source&)> intercept;
   Budget budget;
+  /// If set, files are looked for here before the disk, and those read from the disk are added.
+  Consulted* consulted = nullptr;
 };
 
 class Program;
