@@ -8,6 +8,7 @@
 #include "abduce/error.hpp"
 #include "base/budget.hpp"
 #include "theory/appraiser.hpp"
+#include "theory/background.hpp"
 #include "theory/ranking.hpp"
 
 namespace abduce {
@@ -33,10 +34,7 @@ Appraisal appraise(const std::vector<PrologInput>& theories, const AppraiseOptio
   if (theories.empty()) throw UsageError("there is no theory to appraise");
   theory::validate(options.settings);
   const Budget budget(options.limits);
-  logic::Program background(logic::Dialect::swi);
-  if (options.background) {
-    background.load(theory::read_source(*options.background), {.budget = budget});
-  }
+  const logic::Program background = theory::load_background(options.background, budget);
   std::optional<Source> examples_source;
   if (options.examples) examples_source = theory::read_source(*options.examples);
 

@@ -1,12 +1,72 @@
-#include "abduce/error.hpp"
+#include "abduce/appraise.hpp"
+
+#include <memory>
+
 #include "cli/command.hpp"
+#include "cli/theory_options.hpp"
 
 namespace abduce::cli {
 
+void add_input_option(Command& command, std::string names, std::optional<PrologInput>& target,
+                      std::string help) {
+  command.options.push_back({std::move(names), "FILE", std::move(help),
+                             [&target](const std::string& path) { target = {path}; }});
+}
+
+void add_evidence_options(Command& command, std::optional<PrologInput>& background,
+                          std::optional<PrologInput>& examples) {
+  add_input_option(command, "--background", background, "Prolog that is trusted, and not judged");
+  add_input_option(command, "--examples", examples, "pos(ATOM). and neg(ATOM). lines");
+}
+
+void add_rank_option(Command& command, Criterion& criterion) {
+  command.choice<Criterion>("--rank", criterion,
+                            {{"mean-course", Criterion::mean_course},
+                             {"geometric-mean-course", Criterion::geometric_mean_course},
+                             {"length", Criterion::length},
+                             {"description-length", Criterion::description_length},
+                             {"exceptions", Criterion::exceptions}},
+                            "What to rank rival theories by (default: mean-course)");
+}
+
 Command appraise_command() {
-  Command command{"appraise",
-                  "Review theories: which rules the examples bear out, and which are patches"};
-  command.run = [](Session&) -> int { throw UsageError("this build has no appraise command"); };
+  struct Arguments {
+    std::vector<std::string> theories;
+    AppraiseOptions options;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  AppraiseOptions& options = arguments->options;
+  Command command{
+      "appraise",
+      "Review theories: which rules the examples bear out, and which are patches",
+      {"abduce appraise examples/order/p1a.pl --background examples/order/bk.pl --examples "
+       "examples/order/more_exs.pl",
+       "abduce appraise examples/order/p1.pl examples/order/p3.pl examples/order/p4.pl "
+       "--background examples/order/bk.pl --examples examples/order/more_exs.pl --rank "
+       "exceptions"}};
+  command.argument("THEORY", arguments->theories, "Prolog clauses; give several to compare them");
+  add_evidence_options(command, options.background, options.examples);
+  add_rank_option(command, options.rank);
+  command.option("--proof", "ATOM", options.proofs_of, "Show this example's best proof");
+  command.flag("--proofs", options.proofs, "Show every example's best proof");
+  command.option("--degree", "C", options.settings.exception_degree,
+                 "An exception accounts for at most C times its own length (default: 1)");
+  command.choice<SeparationMode>("--exception-mode", options.settings.exception_mode,
+                                 {{"non-empty", SeparationMode::non_empty},
+                                  {"non-subset", SeparationMode::non_subset},
+                                  {"disjoint", SeparationMode::disjoint},
+                                  {"non-subset-model", SeparationMode::non_subset_model},
+                                  {"disjoint-model", SeparationMode::disjoint_model}},
+                                 "Count only exceptions that separate from the rest in this mode");
+  command.option("--intensional-constant", "K", options.settings.intensional_constant,
+                 "Intensional means every course is above the mean over K (default: 2)");
+  command.run = [arguments](Session& session) {
+    std::vector<PrologInput> theories;
+    for (const std::string& path : arguments->theories) theories.push_back({path});
+    arguments->options.limits = session.limits();
+    session.show(appraise(theories, arguments->options));
+    return 0;
+  };
   return command;
 }
 

@@ -13,6 +13,8 @@ namespace abduce::report {
 
 /// The fields of one theory, into an object that is open.
 void write_appraisal(JsonWriter& json, const TheoryAppraisal& theory);
+/// Only the figures and verdicts, without the lists behind them.
+void write_figures(JsonWriter& json, const TheoryAppraisal& theory);
 
 /// The verdict on a theory, its clauses, and what stands out among them. `details` says where its
 /// examples, parts, exceptions and priors appear.

@@ -14,17 +14,9 @@ void write_loss(JsonWriter& json, const Loss& loss) {
   json.field("examples", loss.examples).end_object();
 }
 
-void write_exceptions(JsonWriter& json, const TheoryAppraisal& theory) {
+void write_exception(JsonWriter& json, const TheoryAppraisal& theory) {
   const std::optional<Exceptions>& found = theory.exceptions;
-  if (!found) {
-    for (const char* name : {"exceptions", "exceptions_at_most", "exception", "noise_ratio"}) {
-      json.key(name).null();
-    }
-    return;
-  }
-  json.field("exceptions", found->loss.atoms).field("exceptions_at_most", found->at_most);
-  json.field("noise_ratio", found->noise_ratio).key("exception");
-  if (found->clauses.empty()) {
+  if (!found || found->clauses.empty()) {
     json.null();
     return;
   }
@@ -35,13 +27,8 @@ void write_exceptions(JsonWriter& json, const TheoryAppraisal& theory) {
   json.end_array().end_object();
 }
 
-void write_separation(JsonWriter& json, const TheoryAppraisal& theory) {
-  json.key("separable").begin_object();
-  for (std::size_t mode = 0; mode < theory.separation.size(); ++mode) {
-    json.field(kSeparationModeNames[mode], theory.separation[mode].separable);
-  }
-  json.end_object().field("well_separable", theory.well_separation.separable);
-  json.key("parts").begin_object();
+void write_parts(JsonWriter& json, const TheoryAppraisal& theory) {
+  json.begin_object();
   for (std::size_t mode = 0; mode < theory.separation.size(); ++mode) {
     json.field(kSeparationModeNames[mode], theory.separation[mode].parts);
   }
@@ -75,22 +62,37 @@ void write_example(JsonWriter& json, const TheoryAppraisal& theory,
 
 }  // namespace
 
-void write_appraisal(JsonWriter& json, const TheoryAppraisal& theory) {
-  json.field("file", theory.file).field("exact", theory.exact).field("length", theory.length);
-  json.field("out_of_scope", theory.out_of_scope).field("warnings", theory.warnings);
+void write_figures(JsonWriter& json, const TheoryAppraisal& theory) {
+  json.field("exact", theory.exact).field("length", theory.length);
   json.field("consistent", theory.consistent);
   json.field("missed", theory.consistent ? std::optional(theory.missed) : std::nullopt);
-  json.field("negatives", theory.negatives).field("negatives_proved", theory.negatives_proved);
   json.field("mean_course", theory.mean_course);
   json.field("mean_course_at_most", theory.mean_course_at_most);
   json.field("geometric_mean_course", theory.geometric_mean_course);
   json.field("intensional", theory.intensional).field("model_atoms", theory.model_atoms);
-  write_separation(json, theory);
-  write_exceptions(json, theory);
+  json.key("separable").begin_object();
+  for (std::size_t mode = 0; mode < theory.separation.size(); ++mode) {
+    json.field(kSeparationModeNames[mode], theory.separation[mode].separable);
+  }
+  json.end_object().field("well_separable", theory.well_separation.separable);
+  if (const std::optional<Exceptions>& found = theory.exceptions) {
+    json.field("exceptions", found->loss.atoms).field("exceptions_at_most", found->at_most);
+    json.field("noise_ratio", found->noise_ratio);
+  } else {
+    json.key("exceptions").null().key("exceptions_at_most").null().key("noise_ratio").null();
+  }
   json.field("description_length", theory.description_length);
   json.field("descriptional_prior", prior(theory.description_length));
   json.field("explanatory_length", theory.explanatory_length);
   json.field("explanatory_prior", prior(theory.explanatory_length));
+}
+
+void write_appraisal(JsonWriter& json, const TheoryAppraisal& theory) {
+  write_figures(json.field("file", theory.file), theory);
+  json.field("out_of_scope", theory.out_of_scope).field("warnings", theory.warnings);
+  json.field("negatives", theory.negatives).field("negatives_proved", theory.negatives_proved);
+  write_parts(json.key("parts"), theory);
+  write_exception(json.key("exception"), theory);
   json.objects("clauses", theory.clauses, [&](const ClauseAppraisal& clause) {
     write_clause(json, clause, theory.out_of_scope.empty());
   });

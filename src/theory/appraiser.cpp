@@ -1,9 +1,9 @@
 #include "theory/appraiser.hpp"
 
 #include <fmt/core.h>
-#include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <unordered_set>
 #include <utility>
@@ -11,9 +11,9 @@
 #include "abduce/error.hpp"
 #include "logic/analysis.hpp"
 #include "logic/derivation.hpp"
-#include "logic/graph.hpp"
 #include "logic/writer.hpp"
 #include "theory/best_proof.hpp"
+#include "theory/grounder.hpp"
 #include "theory/length.hpp"
 #include "theory/scope.hpp"
 
@@ -37,8 +37,8 @@ class Appraiser {
         examples_(examples),
         options_(options),
         budget_(budget),
-        affected_(affected_predicates(program, theory)),
-        scope_(check_theory(program, theory, affected_)) {
+        grounder_(program, theory),
+        scope_(grounder_.scope()) {
     for (const ClauseId id : theory) {
       lengths_.push_back(length_of(program.clause(id).head, program.clause(id).body));
     }
@@ -52,7 +52,7 @@ class Appraiser {
       holds = measure(*derivation);
     } else {
       measure_length();
-      if (derivation && !scope_.probabilities) holds = stratified_model(*derivation);
+      if (derivation && !scope_.probabilities) holds = true_atoms(*derivation);
     }
     result_.negatives = examples_.negative.size();
     if (derivation && !scope_.probabilities) check_examples(*derivation, holds);
@@ -67,24 +67,18 @@ class Appraiser {
   }
 
  private:
-  [[nodiscard]] Derivation derive(std::span<const Term> goals, const Budget& budget) const {
-    budget.report(-1, "proving the examples");
-    logic::DeriveOptions options{
-        .leaves = true, .unknown_fails = true, .range_variables = true, .constraints = false};
-    if (!scope_.cuts) options.recorded = [&](Functor f) { return affected_.contains(f); };
-    return logic::derive(program_, goals, options, budget);
-  }
-
   /// Its first goals are the positive examples, and then the negative ones.
   std::optional<Derivation> ground() {
     if (scope_.probabilities) return std::nullopt;
+    budget_.report(-1, "proving the examples");
     std::vector<Term> goals = examples_.positive;
     goals.insert(goals.end(), examples_.negative.begin(), examples_.negative.end());
     const bool needs_model = options_.measures.separability || options_.measures.exceptions;
     if (examples_.positive.empty() && needs_model && scope_.causes.empty()) {
       try {
-        return derive(with_open_goals(goals),
-                      budget_.or_default(kSecondsForWholeModel).portion(0.8));
+        std::vector<Term> all = goals;
+        std::ranges::copy(grounder_.open_goals(), std::back_inserter(all));
+        return grounder_.derive(all, budget_.or_default(kSecondsForWholeModel).portion(0.8));
       } catch (const Error& error) {
         if (budget_.cancelled()) throw;
         model_failure_ = fmt::format(
@@ -94,7 +88,7 @@ class Appraiser {
       }
     }
     try {
-      return derive(goals, budget_);
+      return grounder_.derive(goals, budget_);
     } catch (const InputError& error) {
       if (scope_.causes.empty()) throw;
       result_.warnings.push_back(fmt::format("the examples cannot be tried: {}", error.what()));
@@ -102,44 +96,10 @@ class Appraiser {
     }
   }
 
-  [[nodiscard]] std::vector<Term> with_open_goals(std::vector<Term> goals) const {
-    for (const logic::Predicate* predicate : program_.predicates()) {
-      if (!affected_.contains(predicate->functor)) continue;
-      std::vector<Term> variables;
-      while (variables.size() < predicate->functor.arity()) {
-        variables.push_back(Term::variable(variables.size()));
-      }
-      goals.push_back(program_.terms().make(predicate->functor, variables));
-    }
-    return goals;
-  }
-
-  [[nodiscard]] Draft draft_of(const Derivation& derivation) const {
-    tsl::robin_map<ClauseId, ClauseIndex> position;
-    for (ClauseIndex index = 0; index < theory_.size(); ++index) position[theory_[index]] = index;
-    Draft draft{.clause_count = theory_.size()};
-    draft.weights.reserve(derivation.atoms.size());
-    draft.instances.reserve(derivation.instances.size());
-    draft.bodies.reserve(derivation.literals.size());
-    for (const Derivation::Atom& atom : derivation.atoms) {
-      const bool matters = affected_.contains(atom.term.functor());
-      draft.add_atom(matters ? static_cast<double>(length_of(atom.term)) : 0);
-    }
-    for (const Derivation::Instance& instance : derivation.instances) {
-      const auto found = position.find(instance.clause);
-      draft.add_instance(instance.head, found == position.end() ? kBackground : found->second,
-                         derivation.positive(instance));
-    }
-    return draft;
-  }
-
   /// Returns which atoms hold.
   std::vector<bool> measure(const Derivation& derivation) {
-    std::vector<Node> roots;
-    for (std::size_t i = 0; i < examples_.positive.size(); ++i) {
-      roots.push_back(derivation.answers[i].front());
-    }
-    const Derivations graph(draft_of(derivation), roots);
+    const std::vector<Node> roots = goal_atoms(derivation, examples_.positive.size());
+    const Derivations graph(grounder_.draft(derivation), roots);
     AssessOptions measures = options_.measures;
     if (model_failure_) measures.separability = measures.exceptions = false;
     measures.with_courses = [&](const Courses& courses, TheoryAppraisal& result) {
@@ -174,14 +134,6 @@ class Appraiser {
       result_.length += length;
     }
     result_.examples.resize(examples_.positive.size());
-  }
-
-  static std::vector<bool> stratified_model(const Derivation& derivation) {
-    std::vector<bool> holds;
-    for (const logic::InstanceId reason : logic::ModelFinder(derivation).least_model()) {
-      holds.push_back(reason != logic::ModelFinder::kFalse);
-    }
-    return holds;
   }
 
   void check_examples(const Derivation& derivation, const std::vector<bool>& holds) {
@@ -229,6 +181,11 @@ class Appraiser {
         if (program_.find(called) == nullptr) warn(called, place_prefix(program_, id));
       });
     }
+    for (const ClauseId id : program_.constraints()) {
+      result_.warnings.push_back(fmt::format(
+          "{}a constraint plays no part in an appraisal; state what must not hold as neg(ATOM)",
+          place_prefix(program_, id)));
+    }
     for (const Functor functor : unknown_calls) warn(functor, "");
     for (std::size_t i = 0; i < examples_.positive.size(); ++i) {
       result_.examples[i].atom = logic::to_text(examples_.positive[i]);
@@ -241,7 +198,7 @@ class Appraiser {
   const Examples& examples_;
   const AppraiserOptions& options_;
   const Budget& budget_;
-  std::unordered_set<Functor> affected_;
+  Grounder grounder_;
   Scope scope_;
   std::vector<std::size_t> lengths_;
   std::optional<std::string> model_failure_;

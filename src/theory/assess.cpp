@@ -18,8 +18,6 @@ namespace {
 constexpr double kCourseTolerance = 1e-12;
 /// The passes over the graph that a search may make before its fixed number of steps begins.
 constexpr double kFreePasses = 60;
-/// Without cycles, each clause may cost a few passes to count, and that should never be cut short.
-constexpr double kCountingPasses = 1000;
 
 double mean(std::span<const double> values) {
   const long double sum = std::accumulate(values.begin(), values.end(), 0.0L);

@@ -151,6 +151,12 @@ double Courses::of(Node node) const {
   return supports_of_[node].empty() ? 0 : supports_[best(node)].course;
 }
 
+std::vector<Clauses> Courses::weak_clauses(Node node) const {
+  std::vector<Clauses> sets;
+  for (const SupportId id : supports_of_[node]) sets.push_back(supports_[id].clauses);
+  return sets;
+}
+
 void Courses::walk_best_proof(Node node,
                               const std::function<bool(InstanceId, std::size_t)>& visit) const {
   struct Step {

@@ -27,6 +27,8 @@ class Courses {
 
   /// `node` must be an example.
   [[nodiscard]] double of(Node node) const;
+  /// The sets of weak clauses that the proofs of an example rest on.
+  [[nodiscard]] std::vector<Clauses> weak_clauses(Node node) const;
   /// False if the effort ran out; courses are then lower bounds.
   [[nodiscard]] bool exact() const { return exact_; }
 

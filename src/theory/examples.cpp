@@ -38,16 +38,21 @@ std::optional<Example> read_example(const logic::Sentence& sentence, const Sourc
   return {};
 }
 
-Examples read_examples(const Source& source, const logic::Program& program) {
-  Examples examples;
+void for_each_example(const Source& source, const logic::Program& program,
+                      const std::function<void(Example)>& each) {
   logic::Diagnostics faults;
   logic::Reader reader(source.text, program.terms(), program.operators());
   while (const logic::Sentence* sentence = reader.next()) {
-    if (const std::optional<Example> example = read_example(*sentence, source, faults)) {
-      (example->positive ? examples.positive : examples.negative).push_back(example->atom);
-    }
+    if (const auto example = read_example(*sentence, source, faults)) each(*example);
   }
   faults.throw_if_any();
+}
+
+Examples read_examples(const Source& source, const logic::Program& program) {
+  Examples examples;
+  for_each_example(source, program, [&](Example example) {
+    (example.positive ? examples.positive : examples.negative).push_back(example.atom);
+  });
   return examples;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -27,7 +28,10 @@ Source read_source(const PrologInput& input);
 std::optional<Example> read_example(const logic::Sentence& sentence, const Source& source,
                                     logic::Diagnostics& faults);
 
-/// Reads a file of them, with the terms and operators of `program`. Throws InputError.
+/// Reads a file of them, with the terms and operators of `program`. Throws InputError at its end
+/// if any sentence was faulty.
+void for_each_example(const Source& source, const logic::Program& program,
+                      const std::function<void(Example)>& each);
 Examples read_examples(const Source& source, const logic::Program& program);
 
 }  // namespace abduce::theory

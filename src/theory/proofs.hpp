@@ -7,6 +7,10 @@
 
 namespace abduce::theory {
 
+/// Passes over the graph to allow for counting. Without cycles each clause may take a few, and that
+/// should never be cut short.
+constexpr double kCountingPasses = 1000;
+
 /// By clause, up to `kManyProofs`. The two differ only where the effort ran out.
 struct ProofCounts {
   std::vector<unsigned> at_least;

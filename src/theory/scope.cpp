@@ -14,10 +14,12 @@ namespace {
 using logic::ClauseId;
 using logic::Functor;
 
-void blame(const logic::Program& program, ClauseId id, std::string_view cause, Scope& scope) {
+constexpr std::string_view kHasProbability = "has a probability";
+
+std::string blame(const logic::Program& program, ClauseId id, std::string_view cause) {
   std::string text = program.text(id);
   text.pop_back();
-  scope.causes.push_back(fmt::format("{}`{}` {}", place_prefix(program, id), text, cause));
+  return fmt::format("{}`{}` {}", place_prefix(program, id), text, cause);
 }
 
 bool has_cut(logic::Term body) {
@@ -30,6 +32,26 @@ bool has_cut(logic::Term body) {
   return found;
 }
 
+/// Why taking clauses out of the theory could make this one prove more; empty if it could not.
+std::string non_monotonic(const logic::Program& program, ClauseId id, bool in_theory,
+                          const std::unordered_set<Functor>& affected) {
+  const logic::Term body = program.clause(id).body;
+  if (body.is(logic::Known::truth)) return {};
+  bool calls_theory = in_theory;
+  Functor negated;
+  logic::for_each_call(program, body, [&](Functor called, bool is_negated) {
+    if (!affected.contains(called)) return;
+    calls_theory = true;
+    if (is_negated) negated = called;
+  });
+  if (calls_theory && has_cut(body)) {
+    return blame(program, id, "has a cut, so the clauses after it depend on its failing");
+  }
+  if (!negated) return {};
+  return blame(program, id,
+               "depends on what the theory does not prove of " + logic::to_text(negated));
+}
+
 }  // namespace
 
 std::string place_prefix(const logic::Program& program, ClauseId id) {
@@ -37,36 +59,28 @@ std::string place_prefix(const logic::Program& program, ClauseId id) {
   return clause.source == nullptr ? "" : fmt::format("{}:{}: ", clause.source->name, clause.line);
 }
 
-std::unordered_set<Functor> affected_predicates(const logic::Program& program,
-                                                std::span<const ClauseId> theory) {
-  std::vector<Functor> heads;
-  for (const ClauseId id : theory) {
-    const Functor head = program.clause(id).head.functor();
-    if (heads.empty() || heads.back() != head) heads.push_back(head);
-  }
-  return logic::dependants(program, heads);
-}
-
 Scope check_theory(const logic::Program& program, std::span<const ClauseId> theory,
                    const std::unordered_set<Functor>& affected) {
   Scope scope;
   for (const ClauseId id : theory) {
     const logic::Clause& clause = program.clause(id);
-    Functor negated_own;
-    logic::for_each_call(program, clause.body, [&](Functor called, bool negated) {
-      if (negated && affected.contains(called)) negated_own = called;
-    });
     if (clause.kind == logic::Clause::Kind::probabilistic) {
       scope.probabilities = true;
-      if (clause.alternative == 0) blame(program, id, "has a probability", scope);
-    } else if (has_cut(clause.body)) {
-      scope.cuts = true;
-      blame(program, id, "has a cut, so the clauses after it depend on its failing", scope);
-    } else if (negated_own) {
-      blame(program, id,
-            fmt::format("depends on what the theory does not prove of {}",
-                        logic::to_text(negated_own)),
-            scope);
+      if (clause.alternative == 0) scope.causes.push_back(blame(program, id, kHasProbability));
+    } else if (std::string cause = non_monotonic(program, id, true, affected); !cause.empty()) {
+      scope.cuts = scope.cuts || has_cut(clause.body);
+      scope.causes.push_back(std::move(cause));
+    }
+  }
+  const std::unordered_set<ClauseId> own(theory.begin(), theory.end());
+  for (const logic::Predicate* predicate : program.predicates()) {
+    if (!predicate->has_rules || !affected.contains(predicate->functor)) continue;
+    for (const ClauseId id : program.clauses_of(predicate->functor)) {
+      if (own.contains(id)) continue;
+      if (std::string cause = non_monotonic(program, id, false, affected); !cause.empty()) {
+        scope.hazards.push_back(
+            {std::move(cause), logic::dependants(program, {&predicate->functor, 1})});
+      }
     }
   }
   return scope;
@@ -74,21 +88,18 @@ Scope check_theory(const logic::Program& program, std::span<const ClauseId> theo
 
 void check_background(const logic::Program& program, const logic::Derivation& derivation,
                       Scope& scope) {
-  const bool theory_is_horn = scope.causes.empty();
-  const auto is_auxiliary = [&](logic::AtomId atom) { return derivation.atoms[atom].auxiliary; };
   std::set<ClauseId> blamed;
-  for (const logic::Derivation::Instance& instance : derivation.instances) {
-    const ClauseId id = instance.clause;
-    if (id == logic::kNoClause) continue;
-    if (instance.choice != logic::kNoChoice) {
-      scope.probabilities = true;
-      if (blamed.insert(id).second) blame(program, id, "has a probability", scope);
-    } else if (theory_is_horn && derivation.choices.empty() &&
-               (!derivation.negative(instance).empty() ||
-                std::ranges::any_of(derivation.positive(instance), is_auxiliary)) &&
-               blamed.insert(id).second) {
-      blame(program, id, "depends on what the theory does not prove", scope);
-    }
+  for (const logic::Derivation::Choice& choice : derivation.choices) {
+    scope.probabilities = true;
+    if (!blamed.insert(choice.clause).second) continue;
+    scope.causes.push_back(blame(program, choice.clause, kHasProbability));
+  }
+  for (const Scope::Hazard& hazard : scope.hazards) {
+    const auto reaches = [&](const std::vector<logic::AtomId>& answers) {
+      return !answers.empty() &&
+             hazard.reached_from.contains(derivation.atoms[answers.front()].term.functor());
+    };
+    if (std::ranges::any_of(derivation.answers, reaches)) scope.causes.push_back(hazard.cause);
   }
 }
 

@@ -12,20 +12,23 @@ namespace abduce::theory {
 
 /// Where a program leaves the Horn clauses that the measures are defined for.
 struct Scope {
+  /// A clause of the background that is a cause only for goals that can reach it.
+  struct Hazard {
+    std::string cause;
+    std::unordered_set<logic::Functor> reached_from;
+  };
+
   /// One sentence for each clause that is a cause.
   std::vector<std::string> causes;
+  std::vector<Hazard> hazards;
   bool probabilities = false;
   bool cuts = false;
 };
 
-/// The predicates whose truth the theory can change.
-std::unordered_set<logic::Functor> affected_predicates(const logic::Program& program,
-                                                       std::span<const logic::ClauseId> theory);
-
+/// `affected` are the predicates whose truth the theory can change.
 Scope check_theory(const logic::Program& program, std::span<const logic::ClauseId> theory,
                    const std::unordered_set<logic::Functor>& affected);
-/// Adds the clauses of the background through which the examples depend on a probability, or on
-/// something that the theory does not prove.
+/// Adds the causes in the background that bear on the goals of `derivation`.
 void check_background(const logic::Program& program, const logic::Derivation& derivation,
                       Scope& scope);
 

@@ -2,9 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <random>
-
+#include "theory/dice.hpp"
 #include "theory/oracle.hpp"
 
 namespace abduce::theory {
@@ -12,12 +10,6 @@ namespace {
 
 using oracle::GroundRule;
 using oracle::GroundTheory;
-
-/// ABDUCE_ORACLE_SCALE multiplies the number of random cases, for a long run.
-unsigned cases(unsigned usual) {
-  const char* scale = std::getenv("ABDUCE_ORACLE_SCALE");
-  return usual * (scale == nullptr ? 1 : std::stoul(scale));
-}
 
 TheoryAppraisal assess_ground(const GroundTheory& theory, const AssessOptions& options = {},
                               const Budget& budget = {}) {
@@ -29,15 +21,6 @@ TheoryAppraisal assess_ground(const GroundTheory& theory, const AssessOptions& o
   return assess(Derivations(draft, theory.positives), theory.positives, theory.clause_lengths,
                 options, budget);
 }
-
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-  unsigned below(unsigned bound) { return engine_() % bound; }
-
- private:
-  std::mt19937 engine_;
-};
 
 GroundTheory random_theory(Dice& dice, unsigned clauses, unsigned atoms) {
   GroundTheory theory;
@@ -68,7 +51,7 @@ AppraisalSettings random_settings(Dice& dice) {
 }
 
 TEST(Assess, AgreesWithBruteForceOnRandomGraphs) {
-  for (unsigned seed = 0; seed < cases(1500) && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < seeds(1500) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const unsigned clauses = 1 + dice.below(6);
@@ -79,7 +62,7 @@ TEST(Assess, AgreesWithBruteForceOnRandomGraphs) {
 }
 
 TEST(Assess, AgreesWithBruteForceWhereGroupsAreTooLargeToEnumerate) {
-  for (unsigned seed = 0; seed < cases(15) && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < seeds(1500) / 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     GroundTheory theory = random_theory(dice, 12, 16);
@@ -92,7 +75,7 @@ TEST(Assess, AgreesWithBruteForceWhereGroupsAreTooLargeToEnumerate) {
 
 TEST(Assess, ASearchCutShortGivesBoundsAndNoWrongVerdict) {
   unsigned cut_short = 0;
-  for (unsigned seed = 0; seed < cases(700) && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < seeds(700) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const GroundTheory theory = random_theory(dice, 3 + dice.below(4), 8);
