@@ -1,7 +1,6 @@
 """Tables of cases: 12 posteriors for each row beside pyAgrum, a second thread, and memory."""
 
 import csv
-import gzip
 import io
 import json
 import math
@@ -10,33 +9,15 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from classic_networks import Case, classic_cases
 from harness import Row, Setting, run_once, time_process
 
-NETWORKS = "alarm hepar2 andes pathfinder pigs munin barley diabetes link munin1".split()
 ROWS = 1000
 HYPOTHESES = 12
 PEER_SECONDS = 3.0
 """pyAgrum answers rows for this long, and its time is scaled to all of them."""
 TOLERANCE = 1e-4
 """pyAgrum reads BIF in single precision."""
-
-
-def plain_model(setting: Setting, name: str) -> Path:
-    """The network, unpacked, since pyAgrum reads no gzip."""
-    (source,) = (setting.data / "networks" / "models").glob(f"{name}.bif*")
-    if source.suffix != ".gz":
-        return source
-    target = setting.scratch / f"{name}.bif"
-    target.write_bytes(gzip.decompress(source.read_bytes()))
-    return target
-
-
-def question(setting: Setting, name: str) -> tuple[list[str], list[str]]:
-    """The observed variables and the hypotheses of the network's case with the most hypotheses."""
-    lines = (setting.data / "networks" / "cases.jsonl").read_text().splitlines()
-    own = [c for c in map(json.loads, lines) if Path(c["model"]).name.split(".")[0] == name]
-    case = max(own, key=lambda c: (min(len(c["hypotheses"]), HYPOTHESES), len(c["evidence"])))
-    return list(case["evidence"]), case["hypotheses"][:HYPOTHESES]
 
 
 def draw_table(model: Path, columns: Sequence[str], target: Path) -> None:
@@ -79,20 +60,18 @@ def peer(model: str, table: str, hypotheses: Sequence[str]) -> None:
     print(json.dumps({"seconds": time.process_time() - start, "posteriors": posteriors}))
 
 
-def command(setting: Setting, name: str, table: Path, threads: int) -> list[str | Path]:
-    words: list[str | Path] = [setting.command, "query", plain_model(setting, name)]
-    for hypothesis in question(setting, name)[1]:
-        words += ["-H", hypothesis]
-    return [*words, "--cases", table, "--threads", str(threads)]
+def command(setting: Setting, case: Case, table: Path, threads: int) -> list[str | Path]:
+    named = [word for hypothesis in case.hypotheses[:HYPOTHESES] for word in ("-H", hypothesis)]
+    return [setting.command, "query", case.path, *named, "--cases", table, f"--threads={threads}"]
 
 
-def beside_pyagrum(setting: Setting, name: str) -> Row:
+def beside_pyagrum(setting: Setting, case: Case) -> Row:
     """Our time is the whole process, with loading; pyAgrum's is its loop alone."""
-    model, table = plain_model(setting, name), setting.scratch / f"{name}-cases.csv"
-    columns, hypotheses = question(setting, name)
-    draw_table(model, columns, table)
+    name, model, hypotheses = case.name, case.path, case.hypotheses[:HYPOTHESES]
+    table = setting.scratch / f"{name}-cases.csv"
+    draw_table(model, list(case.evidence), table)
     job = "a table of cases, 12 hypotheses"
-    ours = time_process(command(setting, name, table, 1), setting.patience)
+    ours = time_process(command(setting, case, table, 1), setting.patience)
     theirs = run_once([sys.executable, __file__, model, table, *hypotheses], setting.patience)
     if ours is None or theirs is None:
         return Row(job, name, ours.seconds if ours else None, "pyAgrum")
@@ -108,22 +87,22 @@ def beside_pyagrum(setting: Setting, name: str) -> Row:
     return Row(job, name, ours.seconds, "pyAgrum", answer["seconds"] * ROWS / done, agree, note)
 
 
-def at_length(setting: Setting) -> Iterator[Row]:
-    """The table of alarm, repeated. No answer is reused from one row to another."""
-    header, body = (setting.scratch / "alarm-cases.csv").read_bytes().split(b"\n", 1)
-    table = setting.scratch / "alarm-long.csv"
+def at_length(setting: Setting, case: Case) -> Iterator[Row]:
+    """The same table, repeated. No answer is reused from one row to another."""
+    header, body = (setting.scratch / f"{case.name}-cases.csv").read_bytes().split(b"\n", 1)
+    table = setting.scratch / "long.csv"
     for rows in (100_000, 1_000_000, 10_000_000):
         with table.open("wb") as file:
             file.write(header + b"\n")
             file.writelines([body] * (rows // ROWS))
-        label = f"alarm, {rows:,} rows"
-        one = run_once([*command(setting, "alarm", table, 1), "-o", "/dev/null"], 600)
+        label = f"{case.name}, {rows:,} rows"
+        one = run_once([*command(setting, case, table, 1), "-o", "/dev/null"], 600)
         if one is None:
             yield Row("a long table of cases", label, None)
             continue
         yield Row("a long table of cases", label, one.seconds, note=f"{one.peak_bytes >> 20} MiB")
         if rows == 1_000_000:
-            two = run_once([*command(setting, "alarm", table, 2), "-o", "/dev/null"], one.wall * 9)
+            two = run_once([*command(setting, case, table, 2), "-o", "/dev/null"], one.wall * 9)
             wall, agree = (two.wall, two.output == one.output) if two else (None, None)
             job = "a table of cases on two threads"
             yield Row(job, label, wall, "one thread", one.wall, agree, "wall time")
@@ -131,9 +110,10 @@ def at_length(setting: Setting) -> Iterator[Row]:
 
 
 def run(setting: Setting) -> Iterator[Row]:
-    for name in NETWORKS:
-        yield beside_pyagrum(setting, name)
-    yield from at_length(setting)
+    cases = classic_cases(setting)
+    for case in cases:
+        yield beside_pyagrum(setting, case)
+    yield from at_length(setting, cases[0])
 
 
 if __name__ == "__main__":

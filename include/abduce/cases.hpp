@@ -100,7 +100,7 @@ struct CaseSummary {
 };
 
 struct CaseResults {
-  /// One row for each case. The columns of `summary.passed` are not copied.
+  /// One row for each case. A file's passed columns come first; those in memory are not copied.
   std::vector<Column> columns;
   CaseSummary summary;
 };
@@ -123,6 +123,10 @@ CaseResults answer_cases(const Model& model, const std::filesystem::path& table,
 /// The same for a table in memory. Each label is looked up once, however many rows hold it.
 CaseResults answer_cases(const Model& model, const std::vector<Column>& table,
                          const CaseOptions& options = {});
+
+/// The positions of the columns that `answer_cases` would read. The others need only their names.
+std::vector<std::size_t> columns_read(const Model& model, const std::vector<std::string>& header,
+                                      const CaseOptions& options = {});
 
 std::string render(const CaseSummary& summary, const RenderOptions& options = {});
 

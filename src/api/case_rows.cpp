@@ -10,20 +10,27 @@
 #include "report/json.hpp"
 
 namespace abduce::api {
+namespace {
 
 using cases::Output;
 
-void RowWriter::start(std::span<const std::string> passed, const cases::Sheet& sheet) {
+/// Scripts rely on the names of our columns, so it is a passed one that gives way.
+std::vector<std::string> distinct_names(std::span<const std::string> passed,
+                                        const cases::Sheet& sheet) {
   std::unordered_set<std::string> taken;
-  for (const Output& column : sheet.columns()) {
-    columns_.push_back(&column);
-    taken.insert(column.name);
-  }
-  // Scripts rely on the names of our columns, so it is the passed one that gives way.
-  for (std::string name : passed) {
+  for (const Output& column : sheet.columns()) taken.insert(column.name);
+  std::vector<std::string> names(passed.begin(), passed.end());
+  for (std::string& name : names) {
     while (!taken.insert(name).second) name += "_input";
-    passed_names_.push_back(std::move(name));
   }
+  return names;
+}
+
+}  // namespace
+
+void RowWriter::start(std::span<const std::string> passed, const cases::Sheet& sheet) {
+  for (const Output& column : sheet.columns()) columns_.push_back(&column);
+  passed_names_ = distinct_names(passed, sheet);
   if (sink_.format == OutputFormat::json) return;
   std::string header;
   for (const std::string& name : passed_names_) header += report::csv_field(name) + ',';
@@ -92,24 +99,35 @@ void RowWriter::write(std::span<const std::string> passed, const cases::Block& b
   }
 }
 
-void ColumnGatherer::add(const cases::Sheet& sheet) {
-  columns_.resize(sheet.columns().size());
-  codes_.resize(columns_.size());
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const Output& part = sheet.columns()[i];
-    Column& whole = columns_[i];
-    whole.name = part.name;
-    whole.kind = part.kind;
-    whole.numbers.insert(whole.numbers.end(), part.numbers.begin(), part.numbers.end());
-    for (const std::string& text : part.texts) {
-      if (text.empty()) {
-        whole.codes.push_back(-1);
-        continue;
-      }
-      const auto [entry, added] = codes_[i].try_emplace(text, whole.labels.size());
-      if (added) whole.labels.push_back(text);
-      whole.codes.push_back(entry->second);
+void ColumnGatherer::add_texts(std::size_t column, std::span<const std::string> texts) {
+  Column& whole = columns_[column];
+  for (const std::string& text : texts) {
+    if (text.empty()) {
+      whole.codes.push_back(-1);
+      continue;
     }
+    const auto [entry, added] = codes_[column].try_emplace(text, whole.labels.size());
+    if (added) whole.labels.push_back(text);
+    whole.codes.push_back(entry->second);
+  }
+}
+
+void ColumnGatherer::add(std::span<const std::string> passed, const cases::Block& block,
+                         const cases::Sheet& sheet) {
+  if (columns_.empty()) {
+    for (const std::string& name : distinct_names(passed.first(block.passed.size()), sheet)) {
+      columns_.push_back({name});
+    }
+    for (const Output& part : sheet.columns())
+      columns_.push_back({.name = part.name, .kind = part.kind});
+    codes_.resize(columns_.size());
+  }
+  std::size_t column = 0;
+  for (const std::vector<std::string>& texts : block.passed) add_texts(column++, texts);
+  for (const Output& part : sheet.columns()) {
+    std::vector<double>& numbers = columns_[column].numbers;
+    numbers.insert(numbers.end(), part.numbers.begin(), part.numbers.end());
+    add_texts(column++, part.texts);
   }
 }
 

@@ -35,10 +35,13 @@ class RowWriter {
 /// Gathers the answers to a table in memory.
 class ColumnGatherer {
  public:
-  void add(const cases::Sheet& sheet);
+  void add(std::span<const std::string> passed, const cases::Block& block,
+           const cases::Sheet& sheet);
   [[nodiscard]] std::vector<Column> take() { return std::move(columns_); }
 
  private:
+  void add_texts(std::size_t column, std::span<const std::string> texts);
+
   std::vector<Column> columns_;
   /// For each column: the code of each label.
   std::vector<std::unordered_map<std::string, std::int32_t>> codes_;

@@ -5,6 +5,7 @@
 #include "api/case_rows.hpp"
 #include "api/loaded_model.hpp"
 #include "api/minimal.hpp"
+#include "api/vocabulary.hpp"
 #include "cases/run.hpp"
 #include "explain/methods/methods.hpp"
 #include "logic/program.hpp"
@@ -13,17 +14,6 @@ namespace abduce {
 namespace {
 
 using explain::Fallback;
-
-cases::Vocabulary vocabulary_of(const api::LoadedModel& loaded) {
-  if (loaded.program() == nullptr) return cases::Vocabulary::of(loaded.engine()->network());
-  std::vector<std::string> atoms;
-  std::vector<std::string> predicates;
-  for (const logic::Predicate* predicate : loaded.program()->predicates()) {
-    (predicate->functor.arity() == 0 ? atoms : predicates).emplace_back(predicate->functor.name());
-  }
-  return {cases::NameIndex(std::move(atoms)), std::move(predicates),
-          [&loaded](std::string_view text) { return loaded.atom_named(text).value_or(""); }};
-}
 
 /// Leaves `map`, which whole blocks of cases answer together, to the run itself.
 void set_method(const Model& model, const CaseOptions& options, cases::Subject& subject) {
@@ -58,7 +48,7 @@ cases::Subject subject_of(const Model& model, const CaseOptions& options, const 
   }
   const bool listing = options.kind == Answer::Kind::query && options.truth.empty();
   const Fallback fallback = listing ? Fallback::every_variable : Fallback::likeliest_causes;
-  cases::Subject subject{vocabulary_of(model.loaded())};
+  cases::Subject subject{api::vocabulary_of(model.loaded())};
   subject.inquire = [&model, fallback, budget](const Question& question,
                                                std::span<const std::string> variables) {
     return model.loaded().inquire(question, fallback, budget, variables);
@@ -71,8 +61,7 @@ CaseResults gather(cases::CaseTable& table, const cases::Subject& subject,
                    const CaseOptions& options, const Budget& budget) {
   api::ColumnGatherer gatherer;
   CaseSummary summary = cases::run(table, subject, options, budget,
-                                   [&](auto /*passed*/, const cases::Block&,
-                                       const cases::Sheet& sheet) { gatherer.add(sheet); });
+                                   [&](const auto&... block) { gatherer.add(block...); });
   return {gatherer.take(), std::move(summary)};
 }
 
@@ -102,6 +91,13 @@ CaseResults answer_cases(const Model& model, const std::vector<Column>& table,
                          const CaseOptions& options) {
   const Budget budget(options.question.limits);
   return gather(*cases::memory_table(table), subject_of(model, options, budget), options, budget);
+}
+
+std::vector<std::size_t> columns_read(const Model& model, const std::vector<std::string>& header,
+                                      const CaseOptions& options) {
+  cases::Layout layout(header, api::vocabulary_of(model.loaded()), options.keep, options.truth, {});
+  if (layout.truth) layout.findings.push_back(*layout.truth);
+  return layout.findings;
 }
 
 }  // namespace abduce

@@ -37,10 +37,11 @@ std::vector<std::size_t> CellReader::states_meant(std::string_view cell) const {
   const Variable& variable = network_->variable(variable_);
   const std::string text = with_decimal_point(cell);
   const std::optional<double> number = parse_number(text);
-  if (variable.kind == Variable::Kind::atom) {
+  if (const std::optional<State> yes = explain::affirmative_state(variable)) {
+    // Where "yes" is the first state, 0 could be its position as well as "no".
     const std::string word = fold_case(cell);
-    if (number == 0.0 || word == "no" || word == "f") return {0};
-    if (number == 1.0 || word == "yes" || word == "t") return {1};
+    if (word == "true" || word == "yes" || (number == 1.0 && yes == 1)) return {*yes};
+    if (word == "false" || word == "no" || (number == 0.0 && yes == 1)) return {1 - *yes};
   }
   if (const auto state = number ? explain::find_state(variable, text) : std::nullopt)
     return {*state};

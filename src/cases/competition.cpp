@@ -11,6 +11,7 @@ Competition::Competition(const Context& context, const Hypotheses& hypotheses, b
       propagator_(context, inference::singletons(hypotheses.variables), hypotheses.variables) {
   if (!all_pairs) {
     leader_ = &sheet.add("leader", Column::Kind::text);
+    leader_posterior_ = &sheet.add("leader_posterior");
     second_ = &sheet.add("also_likely", Column::Kind::text);
     rival_ = &sheet.add("rival", Column::Kind::text);
     rival_degree_ = &sheet.add("rival_degree");
@@ -99,6 +100,7 @@ void Competition::run_rivals(const Block& block, std::span<const std::size_t> ro
     }
     leaders.push_back(first);
     leader_->texts[row] = suspect(first).short_name;
+    leader_posterior_->numbers[row] = posterior(first, row);
     if (second && posterior(*second, row) > 0.5) second_->texts[row] = suspect(*second).short_name;
   }
   degrees(block, rows, leaders, [&](std::size_t lane, std::span<const double> found) {

@@ -45,6 +45,7 @@ class Competition {
   /// At `a * count_ + b`, for a < b of different variables.
   std::vector<Output*> pairs_;
   Output* leader_ = nullptr;
+  Output* leader_posterior_ = nullptr;
   Output* second_ = nullptr;
   Output* rival_ = nullptr;
   Output* rival_degree_ = nullptr;

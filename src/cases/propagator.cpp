@@ -1,23 +1,13 @@
 #include "cases/propagator.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
-
-#include "base/parallel.hpp"
 
 namespace abduce::cases {
 namespace {
 
 enum Usage : std::uint8_t { kHasState = 1, kHasSoft = 2, kHasBlank = 4 };
 
-/// What planning for one case costs, for each variable of the network, in nanoseconds.
-constexpr double kPlanningPerVariable = 2000;
-/// A product costs about this much more outside the lanes of a batch.
-constexpr double kScalarPenalty = 3;
-/// How much less work than a quick plan a well-searched one may have.
-constexpr double kBestPlanGain = 100;
-constexpr double kNever = std::numeric_limits<double>::infinity();
 /// The work between two heartbeats.
 constexpr double kSliceWork = 1e9;
 constexpr std::size_t kLeastLanesPerThread = 32;
@@ -53,27 +43,6 @@ std::vector<inference::Varying> Propagator::varying(const Block& block) const {
   return list;
 }
 
-double Propagator::work_alone(const Block& block, std::span<const std::size_t> rows) const {
-  constexpr std::size_t kSamples = 3;
-  const explain::Inquiry& inquiry = context_.inquiry;
-  double work = 0;
-  for (std::size_t i = 0; i < kSamples; ++i) {
-    const Evidence evidence = evidence_of(inquiry, block, rows[i * rows.size() / kSamples]);
-    work += inquiry.engine->cost(evidence, scopes_, inquiry.budget).work;
-  }
-  return kScalarPenalty * work / kSamples;
-}
-
-double Propagator::work_together() const {
-  const explain::Inquiry& inquiry = context_.inquiry;
-  Evidence evidence = inquiry.evidence;
-  for (const auto& [variable, always_observed] : *planned_) {
-    evidence.push_back(inquiry.network().observe({variable, 0}));
-    if (!always_observed) std::ranges::replace(evidence.back().likelihoods, 0.0, 0.5);
-  }
-  return inquiry.engine->cost(evidence, scopes_, inquiry.budget).work;
-}
-
 void Propagator::note_usage(const Block& block, std::span<const std::size_t> rows) {
   usage_.resize(block.variables.size());
   for (std::size_t lane = 0; lane < rows.size(); ++lane) {
@@ -89,30 +58,19 @@ void Propagator::note_usage(const Block& block, std::span<const std::size_t> row
 void Propagator::plan(const Block& block, std::span<const std::size_t> rows) {
   note_usage(block, rows);
   std::vector<inference::Varying> list = varying(block);
-  if (planned_ && std::ranges::equal(list, *planned_, same)) return;
+  if (batch_ && std::ranges::equal(list, planned_, same)) return;
   planned_ = std::move(list);
   const explain::Inquiry& inquiry = context_.inquiry;
   positions_.resize(inquiry.network().size());
-  for (std::uint32_t i = 0; i < planned_->size(); ++i) positions_[(*planned_)[i].variable] = i;
-
-  batch_.reset();
-  const double planning = kPlanningPerVariable * static_cast<double>(positions_.size());
-  const bool has_gaps = std::ranges::any_of(
-      usage_, [](std::uint8_t usage) { return usage != kHasState && usage != kHasBlank; });
-  const double together = has_gaps ? work_together() : 0;
-  work_ = together > planning ? planning + work_alone(block, rows) : kNever;
-  // The search for a good plan is long where the quick one is hopeless.
-  if (together > kBestPlanGain * work_) return;
-  inference::Batch batch = inquiry.engine->batch(
-      inquiry.evidence, *planned_, scopes_, std::max(context_.cases, rows.size()), inquiry.budget);
-  if (batch.work() > work_) return;
-  work_ = batch.work();
-  batch_ = std::move(batch);
+  for (std::uint32_t i = 0; i < planned_.size(); ++i) positions_[planned_[i].variable] = i;
+  batch_.reset();  // frees its memory first
+  batch_ = inquiry.engine->batch(inquiry.evidence, planned_, scopes_,
+                                 std::max(context_.cases, rows.size()), inquiry.budget);
 }
 
 double Propagator::work(const Block& block, std::span<const std::size_t> rows) {
   plan(block, rows);
-  return work_;
+  return batch_->work();
 }
 
 void Propagator::fill(const Block& block, std::size_t row,
@@ -135,49 +93,27 @@ void Propagator::fill(const Block& block, std::size_t row,
   }
 }
 
-inference::Tables Propagator::alone(const Block& block, std::size_t row,
-                                    std::span<const Supposition> suppositions) const {
-  const explain::Inquiry& inquiry = context_.inquiry;
-  Evidence evidence = evidence_of(inquiry, block, row);
-  for (const auto& [literal, holds] : suppositions) {
-    evidence.push_back(inquiry.network().observe(literal));
-    if (holds) continue;
-    for (double& likelihood : evidence.back().likelihoods) likelihood = 1 - likelihood;
-  }
-  return inquiry.engine->tables(evidence, scopes_, inquiry.budget.one_thread());
-}
-
 void Propagator::run(const Block& block, std::span<const std::size_t> rows, const Suppose& suppose,
                      const Take& take) {
   if (rows.empty()) return;
   plan(block, rows);
   const Budget& budget = context_.inquiry.budget;
-  const auto suppositions = [&](std::size_t lane) -> std::span<const Supposition> {
-    if (!suppose) return {};
-    thread_local std::vector<Supposition> made;
-    made.clear();
-    suppose(lane, made);
-    return made;
-  };
+  const double affordable = kSliceWork / (batch_->work() + 1);
   const std::size_t step = kLeastLanesPerThread * budget.threads();
-  const std::size_t slice = step * (1 + static_cast<std::size_t>(kSliceWork / (work_ + 1)) / step);
+  const std::size_t slice = step * (1 + static_cast<std::size_t>(affordable) / step);
   for (std::size_t first = 0; first < rows.size(); first += slice) {
-    const std::size_t count = std::min(slice, rows.size() - first);
-    if (batch_) {
-      batch_->run(
-          count,
-          [&](std::size_t i, inference::Row& lane) {
-            fill(block, rows[first + i], suppositions(first + i), lane);
-          },
-          [&](std::size_t i, const inference::Tables& tables, unsigned /*worker*/) {
-            take(first + i, tables);
-          },
-          budget);
-    } else {
-      parallel_for(count, budget.threads(), [&](std::size_t i, unsigned /*worker*/) {
-        take(first + i, alone(block, rows[first + i], suppositions(first + i)));
-      });
-    }
+    batch_->run(
+        std::min(slice, rows.size() - first),
+        [&](std::size_t i, inference::Row& lane) {
+          thread_local std::vector<Supposition> suppositions;
+          suppositions.clear();
+          if (suppose) suppose(first + i, suppositions);
+          fill(block, rows[first + i], suppositions, lane);
+        },
+        [&](std::size_t i, const inference::Tables& tables, unsigned /*worker*/) {
+          take(first + i, tables);
+        },
+        budget);
     context_.heartbeat();
   }
 }

@@ -31,8 +31,7 @@ struct Context {
 /// Computes the same tables for many cases, each perhaps under suppositions of its own.
 ///
 /// One plan serves all cases, as the lanes of a batch, and is made again only if a block uses a
-/// column in a new way. But where each case observes a few of very many columns, that plan is far
-/// wider than any one case needs, and then each gets its own.
+/// column in a new way.
 class Propagator {
  public:
   using Suppose = std::function<void(std::size_t lane, std::vector<Supposition>& suppositions)>;
@@ -52,13 +51,8 @@ class Propagator {
   void plan(const Block& block, std::span<const std::size_t> rows);
   [[nodiscard]] std::vector<inference::Varying> varying(const Block& block) const;
   void note_usage(const Block& block, std::span<const std::size_t> rows);
-  /// By quick plans: the work of a lane of the batch, and of a typical case on its own.
-  [[nodiscard]] double work_together() const;
-  [[nodiscard]] double work_alone(const Block& block, std::span<const std::size_t> rows) const;
   void fill(const Block& block, std::size_t row, std::span<const Supposition> suppositions,
             inference::Row& lane) const;
-  [[nodiscard]] inference::Tables alone(const Block& block, std::size_t row,
-                                        std::span<const Supposition> suppositions) const;
 
   const Context& context_;
   std::vector<inference::Scope> scopes_;
@@ -66,12 +60,10 @@ class Propagator {
 
   /// For each column: the kinds of cell that have been seen in it.
   std::vector<std::uint8_t> usage_;
-  std::optional<std::vector<inference::Varying>> planned_;
+  std::vector<inference::Varying> planned_;
   /// For each variable: its place in `planned_`.
   std::vector<std::uint32_t> positions_;
-  /// Empty where each case gets its own plan.
   std::optional<inference::Batch> batch_;
-  double work_ = 0;
 };
 
 /// The inquiry's own findings, and then the row's.

@@ -219,6 +219,22 @@ TEST(Cases, StatesAreMatchedAsTextOrAsNumbersButNeverByPosition) {
   EXPECT_DOUBLE_EQ(number(results, "grade=1", 7), 1.0 / 3);
 }
 
+TEST(Cases, TruthValuesStandForYesAndNoUnlessTheyCouldBePositions) {
+  const auto results = answer_cases(asia(), {cells("asia", {"TRUE", "False", "0"})}, diseases());
+  EXPECT_NEAR(number(results, "log_evidence", 0), std::log(0.01), 1e-12);
+  EXPECT_NEAR(number(results, "log_evidence", 1), std::log(0.99), 1e-12);
+  EXPECT_HOLDS(text(results, "error", 2), "asia has no state '0'");
+}
+
+TEST(Cases, AFileAnsweredInMemoryKeepsItsOtherColumns) {
+  const Model pump = Model::load("examples/pump.xdsl");
+  const auto results = answer_cases(pump, std::filesystem::path("examples/pump-cases.csv"));
+  EXPECT_EQ(results.columns[0].name, "ticket");
+  EXPECT_EQ(text(results, "ticket", 59), "T160");
+  EXPECT_EQ(columns_read(pump, {"found", "id", "drip"}, {.truth = "found"}),
+            (std::vector<std::size_t>{2, 0}));
+}
+
 TEST(Cases, BadRowsGetTheirOwnErrors) {
   const auto [rows, summary] = answer_text(
       asia(), "xray,either,lung\nmaybe,,\nyes,no,yes\nyes,,,no\n\"no,,\nno,no,yes\nyes,,\n",
