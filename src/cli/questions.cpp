@@ -61,9 +61,9 @@ void add_methods(Command& command, ExplainOptions& options) {
                  "minimal: pos and neg examples to judge the assumptions by");
   command.option("--background", "FILE", options.background, "minimal: clauses that are trusted");
   command.option("--min-information", "BITS", options.min_information,
-                 "tree, causal-tree: end a branch when no variable tells this much");
+                 "tree, causal-tree: end a branch when no variable tells this much; 0.01 by default");
   command.option("--min-probability", "P", options.min_probability,
-                 "tree: end a branch that is less probable than this");
+                 "tree, causal-tree: end a branch less probable than this; 0.05 by default");
   command.option("--relevant", "VAR", options.relevant,
                  "frugal: a variable to sum out. Repeat it for more");
   command.option("--samples", "N", options.samples, "frugal: samples to draw; 1000 by default");

@@ -33,6 +33,10 @@ bool appears(Show show, const RenderOptions& options) {
   return show == Show::detail ? options.show_all : show != Show::page_only;
 }
 
+bool Paragraph::is_footnote() const {
+  return std::ranges::all_of(text.spans, [](const auto& span) { return span.tone == Tone::muted; });
+}
+
 const Cell& Row::at(std::size_t column) const {
   static const Cell blank;
   return column < cells.size() ? cells[column] : blank;

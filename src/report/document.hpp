@@ -57,8 +57,11 @@ struct Heading {
   int level = 1;
 };
 
-/// One that is wholly `muted` is set as a footnote to the block before it.
 struct Paragraph {
+  /// One that is wholly `muted` is set as a footnote to the block before it.
+  [[nodiscard]] bool is_footnote() const;
+
+
   Text text;
 };
 

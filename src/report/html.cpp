@@ -25,19 +25,25 @@ constexpr char kPageMark = '\x01';
 
 double clamped(double share) { return share > 0 ? std::min(share, 1.0) : 0; }
 
-std::string markup(const Text& text) {
+/// On a phone, `breakable` text may also wrap after each "=" and "_".
+std::string markup(const Text& text, bool breakable = false) {
   std::string html;
   for (const auto& [words, tone] : text.spans) {
+    std::string safe;
+    for (const char c : escape_html(words)) {
+      safe += c;
+      if (breakable && (c == '=' || c == '_')) safe += "<wbr>";
+    }
     html += tone == Tone::plain
-                ? escape_html(words)
+                ? safe
                 : fmt::format(R"(<span class="ab-{}">{}</span>)",
-                              kTones[static_cast<std::size_t>(tone)], escape_html(words));
+                              kTones[static_cast<std::size_t>(tone)], safe);
   }
   return html;
 }
 
 std::string markup(const Cell& cell) {
-  if (!cell.bar) return markup(cell.text);
+  if (!cell.bar) return markup(cell.text, true);
   std::string html = fmt::format(R"(<span class="ab-bar"><i style="width:{:.1f}%"></i>)",
                                  100 * clamped(cell.bar->value));
   if (cell.bar->from) {
@@ -83,7 +89,8 @@ class Page {
   }
 
   void write(const Paragraph& paragraph) {
-    if (!paragraph.text.empty()) out_ += "<p>" + markup(paragraph.text) + "</p>\n";
+    if (paragraph.text.empty()) return;
+    out_ += (paragraph.is_footnote() ? R"(<p class="ab-footnote">)" : "<p>") + markup(paragraph.text) + "</p>\n";
   }
 
   void write(const Callout& callout) {
@@ -137,7 +144,7 @@ class Page {
       if (!prose || row.at(last).text.empty()) continue;
       out_ += fmt::format(R"(<tr hidden{}><td colspan="{}">{}</td></tr>)",
                           tint(row.shade, row.marked, "ab-narrow"), shown.size() - 1,
-                          markup(row.at(last)));
+                          markup(row.at(last).text));
     }
     out_ += "</table></div>\n";
   }

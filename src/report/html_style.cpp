@@ -44,7 +44,8 @@ std::string_view style_sheet() {
   border-radius: 0 6px 6px 0; background: var(--wash); font-size: 1.05em;
 }
 .abduce p.ab-caveat { border-color: var(--warning); font-size: 1em }
-.abduce p.ab-definition { margin: .3em 0; color: var(--quiet); font-size: .87em }
+.abduce wbr { display: none }
+.abduce p:is(.ab-definition, .ab-footnote) { margin: .3em 0; color: var(--quiet); font-size: .87em }
 .abduce dfn { font-style: normal; font-weight: 650 }
 
 .abduce .ab-scroll { margin: .6em 0 .8em; overflow-x: auto }
@@ -55,6 +56,7 @@ std::string_view style_sheet() {
 .abduce .ab-table td { border-top: 1px solid var(--rule) }
 .abduce .ab-table th { color: var(--quiet); font-size: .85em; font-weight: 600; padding: .4em .76em; vertical-align: bottom }
 .abduce .ab-table .ab-number { width: 1%; text-align: right; white-space: nowrap }
+.abduce .ab-table .ab-wide { min-width: 14em }
 .abduce .ab-table .ab-meter { width: 28%; min-width: 4em }
 .abduce .ab-bar { position: relative; display: inline-block; width: 100%; height: .7em; border-radius: 3px; background: var(--rule) }
 .abduce .ab-bar i { display: block; height: 100%; border-radius: 3px; background: var(--accent) }
@@ -83,6 +85,7 @@ std::string_view style_sheet() {
 
 .abduce .ab-heat { width: auto; border-collapse: separate; border-spacing: 2px; font-size: .87em }
 .abduce .ab-heat th { padding: .2em .6em; font-weight: 400; text-align: right; white-space: nowrap }
+.abduce .ab-heat tbody th { position: sticky; left: 0; background: var(--paper) }
 .abduce .ab-heat thead th { padding: .3em 0; text-align: center; vertical-align: bottom }
 .abduce .ab-upright thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg }
 .abduce .ab-heat td { min-width: 3.9em; height: 2.5em; padding: 0; border-radius: 4px; text-align: center; vertical-align: middle }
@@ -123,9 +126,11 @@ std::string_view style_sheet() {
   .abduce .ab-table :is(td, th) { padding: .4em .3em }
   .abduce .ab-table th.ab-number { white-space: normal }
   .abduce .ab-table .ab-meter { width: 18%; min-width: 3em }
+  .abduce wbr { display: inline }
+  .abduce .ab-table { font-size: 13px }
   .abduce .ab-wide { display: none }
   .abduce .ab-table .ab-narrow { display: table-row }
-  .abduce .ab-table .ab-narrow td { padding-top: 0; border-top: 0 }
+  .abduce .ab-table .ab-narrow td { padding: 0 .3em .5em 1em; border-top: 0 }
   .abduce svg text { font-size: 16px }
 }
 @media print {

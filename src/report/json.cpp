@@ -19,8 +19,10 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 JsonWriter& JsonWriter::value(double number) {
   if (std::isnan(number)) return null();
   if (std::isinf(number)) return value(number > 0 ? "inf" : "-inf");
-  return literal(full_precision(number));
+  return finite(number);
 }
+
+JsonWriter& JsonWriter::finite(double number) { return literal(full_precision(number)); }
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };

@@ -17,23 +17,27 @@ namespace abduce::report {
 ///     json.begin_object().field("exact", true);
 ///     json.objects("rows", rows, [&](const Row& row) { json.field("name", row.name); });
 ///     return json.end_object().finish();
+///
+/// The Python module overrides the virtual functions, to make its objects with no text in between.
 class JsonWriter {
  public:
+  virtual ~JsonWriter() = default;
+
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
   JsonWriter& begin_array() { return open('['); }
   JsonWriter& end_array() { return close(']'); }
-  JsonWriter& key(std::string_view name);
+  virtual JsonWriter& key(std::string_view name);
 
-  JsonWriter& null() { return literal("null"); }
-  JsonWriter& value(bool truth) { return literal(truth ? "true" : "false"); }
+  virtual JsonWriter& null() { return literal("null"); }
+  virtual JsonWriter& value(bool truth) { return literal(truth ? "true" : "false"); }
   JsonWriter& value(double number);
   /// Bytes that are not UTF-8 become U+FFFD.
-  JsonWriter& value(std::string_view text);
+  virtual JsonWriter& value(std::string_view text);
   JsonWriter& value(const char* text) { return value(std::string_view(text)); }
   template <std::integral Integer>
   JsonWriter& value(Integer number) {
-    return literal(std::to_string(number));
+    return number < 0 ? finite(static_cast<double>(number)) : whole(number);
   }
   template <class T>
   JsonWriter& value(const std::optional<T>& maybe) {
@@ -66,8 +70,10 @@ class JsonWriter {
   std::string finish();
 
  private:
-  JsonWriter& open(char bracket);
-  JsonWriter& close(char bracket);
+  virtual JsonWriter& open(char bracket);
+  virtual JsonWriter& close(char bracket);
+  virtual JsonWriter& finite(double number);
+  virtual JsonWriter& whole(std::uint64_t number) { return literal(std::to_string(number)); }
   JsonWriter& literal(std::string_view text);
 
   std::string text_;

@@ -71,9 +71,9 @@ std::vector<bool> later_siblings(const Tree& tree) {
 
 bool is_footnote(const Block& block) {
   const auto* paragraph = std::get_if<Paragraph>(&block);
-  const auto quiet = [](const Text::Span& span) { return span.tone == Tone::muted; };
+  
   return std::holds_alternative<Definition>(block) ||
-         (paragraph != nullptr && std::ranges::all_of(paragraph->text.spans, quiet));
+         (paragraph != nullptr && paragraph->is_footnote());
 }
 
 class Terminal {

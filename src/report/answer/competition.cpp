@@ -135,7 +135,7 @@ void add_heat_map(Layout& layout) {
     }
   }
   layout.document.add(std::move(map));
-  layout.document.paragraph(muted("Click a cell for the pair's probabilities."));
+  layout.document.paragraph(muted("Each cell opens to the pair's probabilities."));
   layout.mention_rest(count, shown, "hypothesis", "hypotheses");
 }
 
@@ -169,7 +169,7 @@ void add_competition(Layout& layout) {
                number_column("Direct", asked ? Show::always : Show::detail),
                number_column("Indirect", asked ? Show::always : Show::detail), text_column("")}};
 
-  const std::size_t shown = layout.fit(answer.pairs.size(), asked ? 15 : 3, asked ? 100 : 10);
+  const std::size_t shown = layout.fit(answer.pairs.size(), asked ? 15 : 3, asked ? 100 : 5);
   std::size_t room = std::string::npos;
   if (!asked && !appears(Show::detail, layout.options)) {  // one line for each pair
     table.columns[1].title.clear();
@@ -186,11 +186,11 @@ void add_competition(Layout& layout) {
                in_words(answer, pair, i == 0 ? nullptr : &answer.pairs[i - 1], room)});
   }
   document.heading("Competition", "+1: only one can be true; 0: unrelated; -1: they go together");
+  if (layout.on_page()) add_heat_map(layout);
   document.add(std::move(table));
-  layout.mention_rest(answer.pairs.size(), shown, "pair");
+  if (asked || !layout.on_page()) layout.mention_rest(answer.pairs.size(), shown, "pair");
   document.define("Degree", "above 0, learning that one is true would make the other less likely.");
   define_parts(document);
-  if (layout.on_page()) add_heat_map(layout);
   add_simplifications(layout);
 }
 

@@ -40,7 +40,7 @@ const char* meaning_of(Method method) {
              "make no difference to it.";
     default:
       return "the most probable states of all the hypotheses at once. Whatever an explanation "
-             "does not name is normal, so only one of them can be true.";
+             "does not name is normal, so no two explanations can both be true.";
   }
 }
 

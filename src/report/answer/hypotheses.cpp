@@ -162,16 +162,14 @@ void add_hypotheses(Layout& layout) {
       std::string("the probability before the evidence, and after it.") +
           (layout.on_page() ? " The bar is the posterior; the tick marks the prior." : ""));
   document.define("Bayes factor",
-                  "how many times more probable the evidence is if the hypothesis is true than if "
-                  "it is false. Above 1, the evidence supports it.");
+                  "how many times more probable the evidence is if the hypothesis is true than if it is false.");
   if (has_extra) document.define(extra->title, extra->meaning);
 }
 
 void add_findings(Layout& layout) {
   // With one finding, the Bayes factors have said it all.
   if (layout.answer.evidence.size() < 2) return;
-  Table table{{text_column("Hypothesis"), text_column("For"), text_column("Against")}};
-  if (!layout.on_page()) table.columns.assign(3, text_column(""));
+  Table table{std::vector(3, text_column(""))};
   std::size_t left = layout.fit(layout.answer.hypotheses.size(), 3, 12);
   for (const Hypothesis* hypothesis : suspects(layout.answer)) {
     const Text pro = side(layout, *hypothesis, 1);
@@ -179,12 +177,8 @@ void add_findings(Layout& layout) {
     if (pro.empty() && contra.empty()) continue;
     if (left-- == 0) break;
     const std::string& name = hypothesis->short_name;
-    if (layout.on_page()) {
-      table.add({name, pro, contra});
-    } else {  // Side by side, the two lists would wrap.
-      if (!pro.empty()) table.add({name, muted("for"), pro});
+    if (!pro.empty()) table.add({name, muted("for"), pro});
       if (!contra.empty()) table.add({pro.empty() ? name : "", muted("against"), contra});
-    }
   }
   if (table.rows.empty()) return;
   layout.document.heading("For and against", "what each finding does to the odds");

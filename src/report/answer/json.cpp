@@ -107,9 +107,8 @@ void write_extras(JsonWriter& json, const Answer& answer) {
 
 }  // namespace
 
-std::string to_json(const Answer& answer) {
+void write_answer(JsonWriter& json, const Answer& answer) {
   const bool explains = answer.kind == Answer::Kind::explain;
-  JsonWriter json;
   json.begin_object().field("exact", answer.exact).field("log_evidence", answer.log_evidence);
   json.field("normalised", answer.normalised).field("model", answer.model);
   json.field("evidence", answer.evidence).field("interventions", answer.interventions);
@@ -123,7 +122,13 @@ std::string to_json(const Answer& answer) {
     json.objects("tests", answer.tests, [&](const Test& test) { write(json, test); });
   }
   if (explains) write_extras(json, answer);
-  return json.field("notes", answer.notes).end_object().finish();
+  json.field("notes", answer.notes).end_object();
+}
+
+std::string to_json(const Answer& answer) {
+  JsonWriter json;
+  write_answer(json, answer);
+  return json.finish();
 }
 
 }  // namespace abduce::report

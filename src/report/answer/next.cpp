@@ -55,7 +55,7 @@ void add_outcomes(Layout& layout, const Test& test) {
     for (std::size_t i = 0; i < columns; ++i) {
       cells.emplace_back(i < outcome.posteriors.size() ? rough_percent(outcome.posteriors[i]) : "");
     }
-    cells.emplace_back(leader(layout, outcome, !brief));
+    cells.emplace_back(leader(layout, outcome, !brief && !layout.on_page()));
     table.add(std::move(cells));
   }
   layout.document.add(std::move(table));

@@ -39,6 +39,8 @@ void add_tests(Layout& layout);
 /// "bronc and lung", "bronc alone"; past `most` claims, "a, b and 7 more".
 std::string describe(const Explanation& explanation, Method method, std::size_t most);
 
+class JsonWriter;
+void write_answer(JsonWriter& json, const Answer& answer);
 std::string to_json(const Answer& answer);
 std::string to_csv(const Answer& answer);
 
