@@ -31,7 +31,11 @@ std::vector<NodeId> Machine::ground(Term goal) {
 Derivation Machine::finish(const std::vector<std::vector<NodeId>>& answers) {
   std::vector<bool> modal;
   modal.reserve(tables_.all().size());
-  for (const Table& table : tables_.all()) modal.push_back(table.modal);
+  // Beside an answer with variables, a ground one has only some of its atom's proofs.
+  const auto general = [&](NodeId node) { return !recorder_.nodes[node].term.is_ground(); };
+  for (const Table& table : tables_.all()) {
+    modal.push_back(table.modal || std::ranges::any_of(table.answers, general));
+  }
   tables_ = {};
   Derivation derivation = recorder_.finish(answers, modal);
   derivation.unknown = policy_->unknown();
