@@ -1,11 +1,52 @@
-#include "abduce/error.hpp"
+#include "abduce/study.hpp"
+
+#include <memory>
+
 #include "cli/command.hpp"
+#include "report/names.hpp"
 
 namespace abduce::cli {
 
 Command study_command() {
-  Command command{"study", "Measure the cost of treating hypotheses as exclusive or independent"};
-  command.run = [](Session&) -> int { throw UsageError("this build has no study command"); };
+  struct Arguments {
+    std::string model;
+    std::string format;
+    StudyOptions options;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  StudyOptions& options = arguments->options;
+  Command command{
+      "study",
+      "Measure the cost of treating hypotheses as exclusive or independent",
+      {"abduce study", "abduce study examples/pump.xdsl --models 1000",
+       "abduce study examples/asia.bif -H bronc -H lung --observe xray --observe dysp"}};
+  command.has_csv = true;
+  command
+      .argument("MODEL", arguments->model,
+                "A network or a program to draw cases from; without one, random models are drawn")
+      .required = false;
+  command.option("-n,--models", "N", options.models,
+                 "Random models for each degree (a million), or cases of MODEL (up to 10,000)");
+  command.option("--seed", "N", options.seed, "The seed of the draws; 1 by default");
+  command.choice("--rank", options.rank, report::rank_names(), "What a hypothesis is chosen by");
+  command.option(
+      "-H,--hypothesis", "HYPOTHESIS", options.hypotheses,
+      "V=s, V for all of its states that are not normal, or an atom. Repeat it for more");
+  command.option("--observe", "VAR", options.observed,
+                 "A variable or an atom that each case observes. Repeat it for more");
+  command.option("--cases", "FILE", options.cases, "A table of real cases, in place of drawn ones");
+  command.option("--keep", "COLUMN", options.keep, "A column of the table that is not a finding");
+  command.option("--normal", "VAR=STATE", options.normal, "The state that counts as normal");
+  command.option("--prior", "P", options.prior, "The prior of each abducible of a program");
+  command.option("--format", "NAME", arguments->format,
+                 "The model's format, where its extension does not tell");
+  command.run = [arguments](Session& session) {
+    arguments->options.limits = session.limits();
+    session.show(arguments->model.empty()
+                     ? study(arguments->options)
+                     : study(Model::load(arguments->model, arguments->format), arguments->options));
+    return 0;
+  };
   return command;
 }
 

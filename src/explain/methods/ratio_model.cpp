@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -261,11 +262,15 @@ void RatioModel::marginals(
 }
 
 /// A ratio of sums is at most the greatest ratio of their terms, so a variable that P(x) ties to
-/// others is taken at its best state. One that stands alone there may also be left to its prior.
-/// Choosing anew in each entry of a table, inside the sums that follow, can only raise the result.
-Weight RatioModel::best_ratio(const std::function<bool(Literal)>& allowed) const {
+/// others is taken at its best state; below a slope of 1, Hölder's inequality gives a norm in place
+/// of the greatest. One that stands alone there may also be left to its prior. Choosing anew in
+/// each entry of a table, inside the sums that follow, can only raise the result.
+Weight RatioModel::best_ratio(double slope, const std::function<bool(Literal)>& allowed) const {
+  const auto inverse = [&](Weight weight) {
+    return slope == 1 ? quotient(1, weight) : Weight::from_log(-slope * weight.log());
+  };
   Elimination pass(*this);
-  pass.total = quotient(constant_[after], constant_[before]);
+  pass.total = constant_[after] * inverse(constant_[before]);
   for (const Table& table : tables_[after]) pass.place(*table);
 
   std::vector<std::vector<Weight>> priors(order_.size());
@@ -280,7 +285,7 @@ Weight RatioModel::best_ratio(const std::function<bool(Literal)>& allowed) const
       continue;
     }
     for (const VariableId variable : table->scope) tied[pass.position.at(variable)] = true;
-    for (Weight& value : inverses.emplace_back(*table).values) value = quotient(1, value);
+    for (Weight& value : inverses.emplace_back(*table).values) value = inverse(value);
     pass.place(inverses.back());
   }
 
@@ -291,14 +296,21 @@ Weight RatioModel::best_ratio(const std::function<bool(Literal)>& allowed) const
     gains.resize(table.sizes.back());
     for (State state = 0; state < gains.size(); ++state) {
       const bool usable = tied[i] || (is_open(order_[i]) && allowed({order_[i], state}));
-      gains[state] = !usable ? 0 : prior.empty() ? 1 : quotient(1, prior[state]);
+      gains[state] = !usable ? 0 : prior.empty() ? 1 : inverse(prior[state]);
     }
     const Weight unassigned =
-        tied[i] ? 0 : quotient(1, std::accumulate(prior.begin(), prior.end(), Weight{}));
+        tied[i] ? 0 : inverse(std::accumulate(prior.begin(), prior.end(), Weight{}));
     return table.fold_last([&](std::span<const Weight> run) {
       Weight best;
       for (State state = 0; state < run.size(); ++state) {
         best = std::max(best, run[state] * gains[state]);
+      }
+      if (tied[i] && slope < 1 && !best.is_zero()) {
+        double powers = 0;
+        for (State state = 0; state < run.size(); ++state) {
+          powers += std::pow((run[state] * gains[state] / best).value(), 1 / (1 - slope));
+        }
+        return best * std::pow(powers, 1 - slope);
       }
       if (unassigned.is_zero()) return best;
       return std::max(best, std::accumulate(run.begin(), run.end(), Weight{}) * unassigned);

@@ -37,8 +37,8 @@ class RatioModel {
   /// Tells `take` the weight of each state of each open variable, with what has been assigned.
   void marginals(Side side,
                  const std::function<void(VariableId, std::span<const Weight>)>& take) const;
-  /// No way of assigning some more `allowed` literals has a greater P(x, e) / P(x).
-  [[nodiscard]] Weight best_ratio(const std::function<bool(Literal)>& allowed) const;
+  /// No way of assigning some more `allowed` literals has a greater P(x, e) / P(x)^slope.
+  [[nodiscard]] Weight best_ratio(double slope, const std::function<bool(Literal)>& allowed) const;
 
  private:
   using Table = std::shared_ptr<const Potential>;

@@ -1,8 +1,7 @@
 // The most relevant explanation (Yuan, Lim and Lu 2011), by depth-first branch and bound.
 //
-// With r = P(x|e) / P(x), the Bayes factor of x is 1 + (r - 1) / (1 - P(x|e)). Adding literals can
-// only lower P(x|e), and `RatioModel` bounds r. So each literal that x could still take has a
-// ceiling; dropping those whose ceiling is too low tightens the bound on r, which drops more.
+// `RatioModel` and `Envelope` give a ceiling to each literal that an explanation could still take.
+// Dropping those whose ceiling is too low tightens the bounds, which drops more.
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +12,7 @@
 #include "abduce/error.hpp"
 #include "explain/measures.hpp"
 #include "explain/methods/each_method.hpp"
+#include "explain/methods/envelope.hpp"
 #include "explain/methods/ratio_model.hpp"
 
 namespace abduce::explain {
@@ -24,8 +24,12 @@ constexpr double kTie = 1e-9;
 /// The steps of one search that may go to finding a smaller explanation of the same Bayes factor.
 /// With many causes that each make the evidence nearly certain, such ties are countless.
 constexpr std::size_t kTieSteps = 2000;
-/// After this many steps a search counts as hard, and worth starting from other places too.
-constexpr std::size_t kEasySteps = 1000;
+/// After this many steps a search counts as hard, and worth dearer bounds.
+constexpr std::size_t kEasySteps = 200;
+/// After this many, it is worth starting from other places too.
+constexpr std::size_t kLongSearch = 1000;
+constexpr auto kBefore = RatioModel::before;
+constexpr auto kAfter = RatioModel::after;
 
 struct Candidate {
   /// Sorted.
@@ -63,8 +67,7 @@ struct Frame {
   std::vector<Option> options;
   /// The variables that `model` has open.
   std::vector<VariableId> open;
-  /// Bounds ln r.
-  double log_ratio = 0;
+  Envelope envelope;
 
   [[nodiscard]] auto find(Literal literal) {
     const auto found = std::ranges::lower_bound(options, literal, {}, &Option::literal);
@@ -72,36 +75,29 @@ struct Frame {
   }
 };
 
+/// No explanation makes the evidence more than certain.
+Envelope plain_envelope(const Inquiry& inquiry) {
+  Weight most = inquiry.before.total / inquiry.after.total;
+  for (const Observation& finding : inquiry.evidence) most *= std::ranges::max(finding.likelihoods);
+  return Envelope(most.log());
+}
+
 class Search {
  public:
   Search(const Inquiry& inquiry, RatioModel model, std::vector<VariableId> variables)
       : totals_{inquiry.before.total, inquiry.after.total},
-        root_{.model = std::move(model), .open = std::move(variables)} {
+        root_{.model = std::move(model),
+              .open = std::move(variables),
+              .envelope = plain_envelope(inquiry)} {
     std::ranges::sort(root_.open);
     for (const VariableId variable : root_.open) {
       for (State state = 0; state < inquiry.network().states(variable); ++state) {
         root_.options.push_back({{variable, state}});
       }
     }
-    root_.log_ratio = most_log_ratio(inquiry);
+
     evaluate(root_);
     for (const Option& option : root_.options) pool_.push_back({{option.literal}, option.score});
-  }
-
-  /// No explanation makes the evidence more than certain.
-  static double most_log_ratio(const Inquiry& inquiry) {
-    Weight most = inquiry.before.total / inquiry.after.total;
-    for (const Observation& finding : inquiry.evidence)
-      most *= std::ranges::max(finding.likelihoods);
-    return most.log();
-  }
-
-  /// Bounds the score where ln r is at most `log_ratio`, and 1 - P(x|e) at least `denied`.
-  static double ceiling(double log_ratio, Weight denied) {
-    log_ratio += 1e-13;  // for rounding
-    if (log_ratio <= 0) return 0;
-    if (denied.is_zero()) return kInfinity;
-    return (1 + Weight::from_log(log_ratio) * -std::expm1(-log_ratio) / denied).log();
   }
 
   /// Keeps the best explanation that the list rule allows, if there is one.
@@ -112,9 +108,10 @@ class Search {
     stack_ = {root_};
     try {
       // Once the list is not proven, what follows in it gets a short search only.
-      for (std::size_t steps = 0; !stack_.empty() && !(bound && steps > kEasySteps); ++steps) {
+      for (std::size_t steps = 0; !stack_.empty() && !(bound && steps > kLongSearch); ++steps) {
         budget.check("searching");
-        if (steps == kEasySteps) climb_from_many(budget);
+        hard_ |= steps == kEasySteps;
+        if (steps == kLongSearch) climb_from_many(budget);
         step(budget);
       }
     } catch (const LimitError&) {
@@ -130,8 +127,11 @@ class Search {
   std::optional<double> bound;
 
  private:
+  [[nodiscard]] Weight denied(const Option& option) const {
+    return option.denied[kAfter] / totals_[kAfter];
+  }
   [[nodiscard]] double ceiling(const Frame& frame, const Option& option) const {
-    return ceiling(frame.log_ratio, option.denied[RatioModel::after] / totals_[RatioModel::after]);
+    return frame.envelope.ceiling(denied(option));
   }
 
   void note_bound() {
@@ -164,7 +164,7 @@ class Search {
   void evaluate(Frame& frame) {
     std::array<std::vector<Weight>, 2> weights;
     std::vector<Weight> moved(frame.options.size(), 1);
-    for (const auto side : {RatioModel::before, RatioModel::after}) {
+    for (const auto side : {kBefore, kAfter}) {
       weights[side].resize(frame.options.size());
       frame.model.marginals(side, [&](VariableId variable, std::span<const Weight> states) {
         for (State state = 0; state < states.size(); ++state) {
@@ -175,17 +175,17 @@ class Search {
           weights[side][i] = odds.yes;
           option->denied[side] = frame.denied[side] + odds.no;
           const Weight share = odds.yes / (odds.yes + odds.no);
-          moved[i] = side == RatioModel::after ? moved[i] * share : moved[i] / share;
+          moved[i] = side == kAfter ? moved[i] * share : moved[i] / share;
         }
       });
     }
     std::vector<Option> possible;
     for (std::size_t i = 0; i < frame.options.size(); ++i) {
-      if (weights[RatioModel::after][i].is_zero()) continue;
+      if (weights[kAfter][i].is_zero()) continue;
       Option& option = possible.emplace_back(frame.options[i]);
       option.relevance = std::abs(moved[i].log());
-      option.score = log_ratio(weights[RatioModel::after][i] * option.denied[RatioModel::before],
-                               weights[RatioModel::before][i] * option.denied[RatioModel::after])
+      option.score = log_ratio(weights[kAfter][i] * option.denied[kBefore],
+                               weights[kBefore][i] * option.denied[kAfter])
                          .value_or(-kInfinity);
       if (!better(option.score, frame.held.literals.size() + 1, best_)) continue;
       Candidate candidate{with(frame.held.literals, option.literal), option.score};
@@ -205,8 +205,7 @@ class Search {
       return option.literal.variable == taken.literal.variable;
     });
     for (Option& option : frame.options) {
-      option.denied[RatioModel::after] =
-          std::max(option.denied[RatioModel::after], taken.denied[RatioModel::after]);
+      option.denied[kAfter] = std::max(option.denied[kAfter], taken.denied[kAfter]);
     }
     return frame;
   }
@@ -229,24 +228,48 @@ class Search {
            }) > 0;
   }
 
+  static void close_spent_variables(Frame& frame, const Budget& budget) {
+    std::vector<VariableId> closed;
+    std::erase_if(frame.open, [&](VariableId variable) {
+      const auto next =
+          std::ranges::lower_bound(frame.options, Literal{variable, 0}, {}, &Option::literal);
+      if (next != frame.options.end() && next->literal.variable == variable) return false;
+      closed.push_back(variable);
+      return true;
+    });
+    if (!closed.empty()) frame.model.close(closed, budget);
+  }
+
+  void add_line(Frame& frame, double slope) const {
+    const Weight most =
+        frame.model.best_ratio(slope, [&](Literal l) { return frame.find(l) != nullptr; });
+    frame.envelope.add(slope, (most / totals_[kAfter]).log() + slope * totals_[kBefore].log());
+  }
+
+  /// Adds lines for as long as they lower the highest ceiling that matters.
+  void refine(Frame& frame) const {
+    Weight least = 1;
+    for (const Option& option : frame.options) least = std::min(least, denied(option));
+    for (double high = frame.envelope.ceiling(least); high > best_.score + kTie;) {
+      const std::optional<double> slope = frame.envelope.next_slope(least);
+      if (!slope) return;
+      add_line(frame, *slope);
+      const double gap = high - best_.score;
+      high = frame.envelope.ceiling(least);
+      if (!(high - best_.score < 0.9 * gap)) return;
+    }
+  }
+
   /// Returns whether any option is left.
   bool narrow(Frame& frame, const Budget& budget) const {
     drop_supersets(frame);
     drop_hopeless(frame);
     while (!frame.options.empty()) {
-      std::vector<VariableId> closed;
-      std::erase_if(frame.open, [&](VariableId variable) {
-        const auto next =
-            std::ranges::lower_bound(frame.options, Literal{variable, 0}, {}, &Option::literal);
-        if (next != frame.options.end() && next->literal.variable == variable) return false;
-        closed.push_back(variable);
-        return true;
-      });
-      if (!closed.empty()) frame.model.close(closed, budget);
-      const Weight most =
-          frame.model.best_ratio([&](Literal literal) { return frame.find(literal) != nullptr; });
-      const Weight scale = totals_[RatioModel::before] / totals_[RatioModel::after];
-      frame.log_ratio = std::min(frame.log_ratio, (most * scale).log());
+      close_spent_variables(frame, budget);
+      add_line(frame, 1);
+      if (drop_hopeless(frame)) continue;
+      if (!hard_) return true;
+      refine(frame);
       if (!drop_hopeless(frame)) return true;
     }
     return false;
@@ -254,21 +277,33 @@ class Search {
 
   /// What improves the explanation comes first, to find good ones early. Then comes whatever
   /// matters most, for or against, since deciding that does most for the bound.
-  static auto next_option(const Frame& frame) {
-    return std::ranges::max_element(frame.options, {}, [&](const Option& option) {
-      const bool improves = option.score > frame.held.score + kTie;
-      const bool vacuous = option.denied[RatioModel::before].is_zero();
-      return std::tuple(!vacuous, improves, improves ? option.score : option.relevance);
+  /// While the explanation is certain beforehand, or part of a kept one, only a literal that ends
+  /// that is worth taking.
+  [[nodiscard]] std::vector<Option>::iterator next_option(Frame& frame) const {
+    const auto whole = std::ranges::find_if(kept, [&](const Candidate& other) {
+      return std::ranges::includes(other.literals, frame.held.literals);
     });
+    const auto certain = [](const Option& option) { return option.denied[kBefore].is_zero(); };
+    const bool any_certain = std::ranges::any_of(frame.options, certain);
+    const auto useful = [&](const Option& option) {
+      if (any_certain) return !certain(option);
+      return whole == kept.end() || !std::ranges::binary_search(whole->literals, option.literal);
+    };
+    const auto best = std::ranges::max_element(frame.options, {}, [&](const Option& option) {
+      const bool improves = option.score > frame.held.score + kTie;
+      return std::tuple(useful(option), improves, improves ? option.score : option.relevance);
+    });
+    return best != frame.options.end() && useful(*best) ? best : frame.options.end();
   }
 
   void step(const Budget& budget) {
     Frame& top = stack_.back();
-    if (!narrow(top, budget) || next_option(top)->denied[RatioModel::before].is_zero()) {
+    if (next_option(top) != top.options.end()) narrow(top, budget);
+    const auto option = next_option(top);
+    if (option == top.options.end()) {
       stack_.pop_back();
       return;
     }
-    const auto option = next_option(top);
     if (ceiling(top, *option) <= best_.score + kTie) ++tie_steps_;
     Frame child = extend(top, *option);
     const bool promising = narrow(child, budget);
@@ -282,7 +317,7 @@ class Search {
   void climb_from_many(const Budget& budget) {
     Frame start = root_;
     drop_supersets(start);
-    for (int climbs = 0; climbs < 16 && !start.options.empty(); ++climbs) {
+    for (int climbs = 0; climbs < 16 && next_option(start) != start.options.end(); ++climbs) {
       const auto first = next_option(start);
       Frame frame = extend(start, *first);
       start.options.erase(first);
@@ -305,6 +340,7 @@ class Search {
   std::vector<Candidate> pool_;
   Candidate best_;
   std::size_t tie_steps_ = 0;
+  bool hard_ = false;
 };
 
 /// The cheaper form of the model, or nothing if both are too wide to search.
@@ -356,7 +392,7 @@ double plain_bound(const Inquiry& inquiry) {
       denied = std::min(denied, Odds::of(inquiry.after[i], state).no / inquiry.after.total);
     }
   }
-  return Search::ceiling(Search::most_log_ratio(inquiry), denied);
+  return plain_envelope(inquiry).ceiling(denied);
 }
 
 }  // namespace

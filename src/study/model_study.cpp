@@ -1,0 +1,224 @@
+#include "study/model_study.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "abduce/error.hpp"
+#include "cases/case_table.hpp"
+#include "cases/hypotheses.hpp"
+#include "explain/findings.hpp"
+#include "explain/methods/draws.hpp"
+#include "study/survey.hpp"
+
+namespace abduce::studies {
+namespace {
+
+using cases::Block;
+using explain::Inquiry;
+
+constexpr std::size_t kFirstBlock = 32;
+constexpr double kLargestBlock = 2048;
+/// The default number of cases is what this much work buys, within these bounds.
+constexpr double kUsualWork = 4e9, kFewestCases = 100, kMostCases = 10'000;
+constexpr double kBlockWork = 4e8;
+
+bool contains(std::span<const VariableId> variables, VariableId variable) {
+  return std::ranges::find(variables, variable) != variables.end();
+}
+
+/// What the model has evidence on or marks as observable, or else the effects that cause nothing
+/// further. A Markov network has neither, so there it is all that is not a hypothesis.
+std::vector<VariableId> usually_observed(const Inquiry& inquiry) {
+  const Network& network = inquiry.network();
+  std::vector<bool> stated(network.size());
+  std::vector<bool> has_effects(network.size());
+  for (const Observation& finding : network.evidence) stated[finding.variable] = true;
+  for (VariableId id = 0; id < network.size(); ++id) {
+    for (const VariableId parent : network.parents(id)) has_effects[parent] = true;
+  }
+  const auto those = [&](auto wanted) {
+    std::vector<VariableId> found = explain::unobserved(network, {});
+    std::erase_if(found,
+                  [&](VariableId id) { return !wanted(id) || contains(inquiry.variables, id); });
+    return found;
+  };
+  std::vector<VariableId> found =
+      those([&](VariableId id) { return stated[id] || network.variable(id).observable; });
+  if (!found.empty() || network.from_program) return found;
+  found = those([&](VariableId id) { return !has_effects[id] && !network.parents(id).empty(); });
+  return !found.empty() || inquiry.chosen ? found : those([](VariableId) { return true; });
+}
+
+class ModelStudy {
+ public:
+  ModelStudy(const cases::Subject& subject, const StudyOptions& options, const Budget& budget)
+      : subject_(subject),
+        options_(options),
+        budget_(budget),
+        question_{
+            .hypotheses = options.hypotheses, .normal = options.normal, .prior = options.prior} {
+    for (const std::string& name : options.observed) {
+      const std::string atom = subject.vocabulary.atom ? subject.vocabulary.atom(name) : "";
+      names_.push_back(atom.empty() ? name : atom);
+    }
+    if (!options.cases.empty() || !options.cases_text.empty()) open_table();
+    inquiry_ = subject.inquire(question_, names_);
+    if (inquiry_.chosen) inquiry_.variables.clear();
+    choose_observed();
+  }
+
+  Study run() {
+    std::size_t wanted = options_.models.value_or(std::numeric_limits<std::size_t>::max());
+    if (!next_block(std::min(kFirstBlock, wanted))) {
+      throw InputError("the table has no cases", table_->header_place());
+    }
+    const bool chosen = inquiry_.chosen;
+    const std::vector<Literal> hypotheses = choose_hypotheses();
+    Survey survey(inquiry_.engine, hypotheses, options_.rank, budget_);
+    const double work = survey.work(evidence());
+    if (!options_.models && !table_) {
+      wanted = static_cast<std::size_t>(std::clamp(kUsualWork / work, kFewestCases, kMostCases));
+      wanted -= wanted % 100;
+    }
+    const auto at_once =
+        static_cast<std::size_t>(std::clamp<double>(kBlockWork / work, kFirstBlock, kLargestBlock));
+    bool finished = true;
+    try {
+      do {
+        survey.add(evidence());
+        const double share = static_cast<double>(taken_) / static_cast<double>(wanted);
+        budget_.report(table_ ? table_->progress() : share, "cases");
+      } while (taken_ < wanted && next_block(std::min(at_once, wanted - taken_)));
+    } catch (const LimitError&) {
+      if (survey.result().models == 0) throw;
+      finished = false;
+    }
+
+    Study study = survey.result();
+    study.exact = finished;
+    study.hypotheses_chosen = chosen;
+    if (!table_) study.seed = options_.seed;
+    for (const Literal literal : hypotheses) study.hypotheses.push_back(network().label(literal));
+    for (const VariableId id : observed_) study.observed.push_back(network().variable(id).name);
+    return study;
+  }
+
+ private:
+  [[nodiscard]] const Network& network() const { return inquiry_.network(); }
+
+  void open_table() {
+    table_ = cases::text_table(options_.cases.empty()
+                                   ? formats::TableReader(options_.cases_text, "<cases>")
+                                   : formats::TableReader(options_.cases),
+                               subject_.vocabulary);
+    layout_.emplace(table_->header(), subject_.vocabulary, options_.keep, "",
+                    table_->header_place());
+    names_.insert(names_.end(), layout_->variables.begin(), layout_->variables.end());
+  }
+
+  void choose_observed() {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const VariableId id = explain::variable_named(network(), names_[i]);
+      const bool named = i < options_.observed.size();
+      if (!named) {
+        block_.variables.push_back(id);
+        cells_.emplace_back(network(), id);
+      }
+      // A table may well record which hypotheses proved true; that is not evidence.
+      const bool wanted = named || (options_.observed.empty() && !contains(inquiry_.variables, id));
+      if (wanted && !contains(observed_, id)) observed_.push_back(id);
+    }
+    if (names_.empty() && !table_) observed_ = usually_observed(inquiry_);
+    if (!table_) block_.variables = observed_;
+    for (const VariableId id : observed_) {
+      const std::string& name = network().variable(id).name;
+      if (!contains(block_.variables, id)) {
+        throw InputError("the table has no column for " + name, table_->header_place(), {name});
+      }
+      if (!options_.hypotheses.empty() && contains(inquiry_.variables, id)) {
+        throw InputError(name + " cannot be both observed and a hypothesis", {}, {name});
+      }
+    }
+    if (!observed_.empty()) return;
+    if (table_) throw InputError("no column holds findings", table_->header_place());
+    throw InputError("the model does not show what a case observes; say so with --observe");
+  }
+
+  std::vector<Literal> choose_hypotheses() {
+    if (inquiry_.chosen) {
+      Block seen = block_;
+      for (std::size_t i = 0; i < seen.codes.size(); ++i) {
+        const VariableId id = seen.variables[i % seen.variables.size()];
+        if (!contains(observed_, id)) seen.codes[i] = cases::kUnobserved;
+      }
+      question_.hypotheses = cases::usual_causes(inquiry_, question_, seen);
+      inquiry_ = subject_.inquire(question_, names_);
+    }
+    std::vector<Literal> hypotheses;
+    for (std::size_t i = 0; i < inquiry_.hypotheses.size(); ++i) {
+      const Literal literal = inquiry_.hypotheses[i];
+      if (inquiry_.listed_only[i] || contains(observed_, literal.variable)) continue;
+      hypotheses.push_back(literal);
+    }
+    if (std::ranges::all_of(hypotheses,
+                            [&](Literal h) { return h.variable == hypotheses.front().variable; })) {
+      throw InputError(
+          "a study needs hypotheses about two or more unobserved variables; name them with -H");
+    }
+    return hypotheses;
+  }
+
+  bool next_block(std::size_t most) {
+    budget_.check("studying the cases");
+    if (table_) {
+      if (!table_->next(*layout_, cells_, most, block_, budget_)) return false;
+    } else {
+      const auto draws =
+          explain::draw_cases(*inquiry_.engine, observed_, {options_.seed, taken_, most}, budget_);
+      block_.reset(most, 0);
+      auto code = block_.codes.begin();
+      for (const explain::Draw& draw : draws) code = std::ranges::copy(draw.states, code).out;
+    }
+    taken_ += block_.rows;
+    return true;
+  }
+
+  /// Of the block's cases. Each takes the place of any evidence that a program states itself.
+  [[nodiscard]] std::vector<Evidence> evidence() const {
+    std::vector<bool> observed(network().size());
+    for (const VariableId id : observed_) observed[id] = true;
+    std::vector<Evidence> all;
+    for (std::size_t row = 0; row < block_.rows; ++row) {
+      if (!block_.errors[row].empty()) {
+        throw InputError(block_.errors[row], {table_->header_place().file, block_.lines[row]});
+      }
+      std::erase_if(all.emplace_back(block_.evidence(network(), row)),
+                    [&](const Observation& finding) { return !observed[finding.variable]; });
+    }
+    return all;
+  }
+
+  const cases::Subject& subject_;
+  const StudyOptions& options_;
+  Budget budget_;
+  Question question_;
+  /// Those that the user observes, then the table's columns.
+  std::vector<std::string> names_;
+  Inquiry inquiry_;
+  std::vector<VariableId> observed_;
+
+  std::unique_ptr<cases::CaseTable> table_;
+  std::optional<cases::Layout> layout_;
+  std::vector<cases::CellReader> cells_;
+  Block block_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace
+
+Study study_model(const cases::Subject& subject, const StudyOptions& options,
+                  const Budget& budget) {
+  return ModelStudy(subject, options, budget).run();
+}
+
+}  // namespace abduce::studies
