@@ -1,12 +1,16 @@
 #include "api/loaded_model.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "abduce/error.hpp"
 #include "base/cache.hpp"
 #include "explain/findings.hpp"
+#include "explain/measures.hpp"
+#include "logic/analysis.hpp"
 #include "logic/ground.hpp"
+#include "logic/loader.hpp"
 #include "logic/writer.hpp"
 
 namespace abduce::api {
@@ -15,6 +19,17 @@ namespace {
 void sort_distinct(std::vector<std::string>& texts) {
   std::ranges::sort(texts);
   texts.erase(std::ranges::unique(texts).begin(), texts.end());
+}
+
+std::vector<double> answer_subquery(Network ground, const Budget& budget) {
+  const auto network = std::make_shared<Network>(std::move(ground));
+  const inference::Tables tables = inference::Engine(network).tables(
+      network->evidence, inference::singletons(network->queries), budget);
+  std::vector<double> posteriors;
+  for (std::size_t i = 0; i < network->queries.size() && !tables.total.is_zero(); ++i) {
+    posteriors.push_back(explain::Odds::of(tables[i], 1).probability());
+  }
+  return posteriors;
 }
 
 }  // namespace
@@ -26,8 +41,10 @@ struct LoadedModel::Grounder {
     std::vector<std::string> hypotheses;
   };
 
-  explicit Grounder(Source source)
-      : text(source.text), program(logic::load_program(std::move(source))) {}
+  Grounder(Source source, Consulted known)
+      : text(source.text),
+        files(std::move(known)),
+        program(logic::load_program(std::move(source), {}, &files, answer_subquery)) {}
 
   /// The finding about a bare atom, so that its opposite shares the grounding.
   [[nodiscard]] Finding normalised(Finding finding) const {
@@ -66,6 +83,7 @@ struct LoadedModel::Grounder {
   }
 
   std::string text;
+  Consulted files;
   logic::Program program;
   Cache<logic::GroundRequest, Ground> groundings{8};
 };
@@ -74,8 +92,9 @@ LoadedModel::LoadedModel(Network network)
     : name_(network.name),
       engine_(std::make_shared<inference::Engine>(std::make_shared<Network>(std::move(network)))) {}
 
-LoadedModel::LoadedModel(Source source)
-    : name_(source.name), grounder_(std::make_unique<Grounder>(std::move(source))) {}
+LoadedModel::LoadedModel(Source source, Consulted files)
+    : name_(source.name),
+      grounder_(std::make_unique<Grounder>(std::move(source), std::move(files))) {}
 
 LoadedModel::~LoadedModel() = default;
 
@@ -84,6 +103,8 @@ const logic::Program* LoadedModel::program() const {
 }
 
 const std::string& LoadedModel::program_text() const { return grounder_->text; }
+
+const LoadedModel::Consulted& LoadedModel::consulted() const { return grounder_->files; }
 
 LoadedModel::Prepared LoadedModel::prepare(const Question& question, const Budget& budget,
                                            std::span<const std::string> more) const {
@@ -129,6 +150,36 @@ explain::Inquiry LoadedModel::inquire(const Question& question, explain::Fallbac
   if (!grounder_ && !question.prior) return explain::inquire(engine_, question, fallback, budget);
   const Prepared prepared = prepare(question, budget, more);
   return explain::inquire(prepared.engine, prepared.question, fallback, budget);
+}
+
+std::vector<std::string> LoadedModel::effects(const Question& question,
+                                              const Budget& budget) const {
+  constexpr double kMostSeconds = 2;
+  std::vector<std::string> atoms;
+  if (!grounder_) return atoms;
+  const logic::Program& program = grounder_->program;
+  std::unordered_set<logic::Functor> called;
+  for (logic::ClauseId id = 0; id < program.size(); ++id) {
+    logic::for_each_call(program, program.clause(id).body,
+                         [&](logic::Functor functor, bool) { called.insert(functor); });
+  }
+  for (const logic::Predicate* predicate : program.predicates()) {
+    const std::string indicator = logic::to_text(predicate->functor);
+    const bool statement = indicator.starts_with("query/") || indicator.starts_with("evidence/");
+    if (!predicate->has_rules || statement || called.contains(predicate->functor)) continue;
+    const logic::Term pattern = logic::most_general(predicate->functor, program.terms());
+    try {
+      const logic::Grounding found =
+          logic::ground(program, {.hypotheses = {logic::to_text(pattern)}, .prior = question.prior},
+                        budget.or_default(kMostSeconds).portion(0.5));
+      for (const Literal atom : found.hypotheses[0]) {
+        atoms.push_back(found.network.variable(atom.variable).name);
+      }
+    } catch (const Error&) {
+      budget.check("listing what could be observed");
+    }
+  }
+  return atoms;
 }
 
 std::optional<std::string> LoadedModel::atom_named(std::string_view text) const {

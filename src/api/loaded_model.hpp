@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "abduce/model.hpp"
 #include "base/source.hpp"
@@ -19,8 +22,10 @@ namespace abduce::api {
 class LoadedModel {
  public:
   explicit LoadedModel(Network network);
-  /// Reads a program.
-  explicit LoadedModel(Source source);
+  /// The text of each file that a program consults, by its path.
+  using Consulted = std::map<std::string, std::string>;
+  /// Reads a program, taking what it consults from `files` before it looks on the disk.
+  explicit LoadedModel(Source source, Consulted files = {});
   ~LoadedModel();
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -28,6 +33,7 @@ class LoadedModel {
   [[nodiscard]] const logic::Program* program() const;
   /// The text of a program.
   [[nodiscard]] const std::string& program_text() const;
+  [[nodiscard]] const Consulted& consulted() const;
   /// Null for a program.
   [[nodiscard]] const std::shared_ptr<const inference::Engine>& engine() const { return engine_; }
 
@@ -43,6 +49,11 @@ class LoadedModel {
   [[nodiscard]] explain::Inquiry inquire(const Question& question, explain::Fallback fallback,
                                          const Budget& budget,
                                          std::span<const std::string> more = {}) const;
+
+  /// The ground atoms of the predicates that a program derives and never calls: its symptoms,
+  /// whether or not the question reaches them. Predicates that cannot be listed are left out.
+  [[nodiscard]] std::vector<std::string> effects(const Question& question,
+                                                 const Budget& budget) const;
 
   /// If `text` is a ground atom of one of the program's predicates, its variable's name.
   [[nodiscard]] std::optional<std::string> atom_named(std::string_view text) const;

@@ -79,8 +79,9 @@ Answer Model::compete(const Question& question) const {
 }
 
 Answer Model::next(const Question& question, std::size_t k) const {
-  const auto inquiry =
-      loaded_->inquire(question, Fallback::likeliest_causes, Budget(question.limits));
+  const Budget budget(question.limits);
+  const auto inquiry = loaded_->inquire(question, Fallback::likeliest_causes, budget,
+                                        loaded_->effects(question, budget));
   return named(explain::next(inquiry, question.rank, k), *loaded_);
 }
 
