@@ -2,18 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/budget.hpp"
 #include "base/source.hpp"
 #include "logic/program.hpp"
 #include "theory/examples.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 using logic::Term;
 using TypeId = std::uint32_t;
@@ -52,7 +50,7 @@ struct Bias {
   /// Adds the type if it is new.
   TypeId type(std::string_view name);
   /// `p(+list,-int,#colour,?node)`
-  [[nodiscard]] std::string describe(const Mode& mode, logic::Terms& terms) const;
+  [[nodiscard]] std::string describe(const Mode& mode) const;
 
   std::vector<Type> types;
   std::vector<Mode> heads;
@@ -71,9 +69,6 @@ struct Bias {
   /// What was asked for and is not honoured, each with its place.
   std::vector<std::string> warnings;
 };
-
-/// `name(V0, ..., Vn)`
-Term general_atom(logic::Functor functor, logic::Terms& terms);
 
 /// Reads Popper's `bias.pl`. Types that it leaves out are inferred. Throws InputError.
 Bias read_popper_bias(const Source& source, const logic::Program& background,
@@ -99,4 +94,4 @@ void add_modes(Bias& bias, std::span<const Declaration> declarations,
 /// Adds, for each mode, those that have constants for arguments of the `chosen` types.
 void add_constant_modes(std::vector<Mode>& modes, const std::vector<bool>& chosen);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -9,13 +9,13 @@
 #include "theory/examples.hpp"
 
 // Running learned clauses beside their background, here and in SWI-Prolog.
-namespace abduce::learn {
+namespace abduce::learning {
 
 /// `head :- body`; a null body makes a fact.
 logic::Clause make_clause(logic::Term head, logic::Term body, logic::Terms& terms);
 
-/// The recursive predicates of `clauses`, but for those whose every recursive call is on a proper
-/// part of one argument, which end without a table.
+/// The recursive predicates of `clauses`, but for those whose one recursive call is on a proper
+/// part of the first argument, which end without a table.
 std::vector<logic::Functor> needing_tables(const logic::Program& background,
                                            std::span<const logic::Clause> clauses);
 
@@ -30,4 +30,4 @@ logic::Program deployed(const logic::Program& background, std::span<const logic:
 theory::Examples wrong_examples(const logic::Program& program, const theory::Examples& examples,
                                 const Budget& budget);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -10,7 +10,7 @@
 #include "logic/program.hpp"
 #include "theory/examples.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 struct Induction {
   /// The criterion that the rules meet; unset if none were found that meet the one asked for.
@@ -35,4 +35,4 @@ struct Induction {
 Induction induce(const logic::Program& background, const theory::Examples& examples,
                  const Bias& bias, const LearningSettings& settings, const Budget& budget);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "learn/bias.hpp"
+
+// What the readers of both notations say about a bias.
+namespace abduce::learning {
+
+/// "file:line: not honoured: TEXT (why)", for the sentence between these offsets.
+std::string not_honoured(const Source& source, std::size_t begin, std::size_t end,
+                         std::string_view why);
+
+/// The value of a setting, which must be a whole number from `least` to `most`. Throws InputError.
+std::size_t bounded_setting(std::string_view name, Term value, std::size_t least, std::size_t most,
+                            const Place& place);
+
+/// Warns of body predicates that nothing defines.
+void warn_of_undefined(Bias& bias, const logic::Program& background);
+
+}  // namespace abduce::learning

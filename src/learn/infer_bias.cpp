@@ -1,0 +1,279 @@
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "learn/bias.hpp"
+#include "learn/column_types.hpp"
+#include "learn/relation.hpp"
+#include "logic/loader.hpp"
+#include "logic/writer.hpp"
+
+namespace abduce::learning {
+namespace {
+
+constexpr std::size_t kProbeValues = 48;
+constexpr std::size_t kProbesPerSignature = 24;
+constexpr std::size_t kMostSignatures = 128;
+/// A type with no more values than this is a set of labels, which rules may name.
+constexpr std::size_t kFewValues = 16;
+
+/// Works out the types and directions that declarations leave open.
+class ModeFinder {
+ public:
+  ModeFinder(Bias& bias, const logic::Program& background, const theory::Examples& examples)
+      : bias_(bias), background_(background), examples_(examples), oracle_(background, {}) {}
+
+  void run(std::span<const Declaration> declarations) {
+    std::vector<const Declaration*> listed;
+    std::vector<const Declaration*> unlisted;
+    std::vector<Column> columns;
+    for (const Declaration& declaration : declarations) {
+      const bool has_rows = add_columns(declaration, columns);
+      if (!has_rows && declaration.types.empty()) {
+        columns.resize(columns.size() - declaration.functor.arity());
+        unlisted.push_back(&declaration);
+      } else {
+        listed.push_back(&declaration);
+      }
+    }
+    const std::vector<TypeId> types = infer_types(columns, !unlisted.empty(), bias_);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      for (const Term value : columns[i].values) note(value, types[i]);
+    }
+    auto type = types.begin();
+    for (const Declaration* declaration : listed) {
+      const std::vector<TypeId> own(type, type + declaration->functor.arity());
+      add_mode(*declaration, own, declaration->roles);
+      type += declaration->functor.arity();
+    }
+    // The first round finds the types that only computing gives, such as a list's elements.
+    for (const bool keep : {false, true}) {
+      for (const Declaration* declaration : unlisted) probe(*declaration, keep);
+    }
+  }
+
+  void add_mode(const Declaration& declaration, const std::vector<TypeId>& types,
+                const std::vector<Role>& roles) {
+    Mode mode{logic::most_general(declaration.functor, background_.terms())};
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      mode.arguments.push_back({types[i], roles.empty() ? Role::either : roles[i]});
+    }
+    (declaration.head ? bias_.heads : bias_.bodies).push_back(std::move(mode));
+  }
+
+  /// The different values of each type, as far as seen.
+  std::vector<std::vector<Term>> values;
+  /// By type, how many times they were seen.
+  std::vector<std::size_t> uses;
+
+ private:
+  const Relation& relation_of(const Declaration& declaration) {
+    const Term pattern = logic::most_general(declaration.functor, background_.terms());
+    const auto found = std::ranges::find(relations_, pattern, &Relation::pattern);
+    if (found != relations_.end()) return *found;
+    return relations_.emplace_back(static_cast<std::uint32_t>(relations_.size()), pattern,
+                                   background_);
+  }
+
+  /// Returns whether the predicate's atoms can be listed.
+  bool add_columns(const Declaration& declaration, std::vector<Column>& columns) {
+    const std::size_t arity = declaration.functor.arity();
+    const std::size_t first = columns.size();
+    for (std::size_t i = 0; i < arity; ++i) {
+      columns.push_back({.name = fmt::format("{}{}", declaration.functor.name(), i + 1)});
+      if (!declaration.types.empty()) columns.back().declared = declaration.types[i];
+    }
+    const auto add_row = [&](const Term* row) {
+      for (std::size_t i = 0; i < arity; ++i) columns[first + i].values.push_back(row[i]);
+    };
+    bool is_target = declaration.head;
+    for (const std::vector<Term>* atoms : {&examples_.positive, &examples_.negative}) {
+      for (const Term atom : *atoms) {
+        if (atom.functor() != declaration.functor) continue;
+        add_row(atom.args().data());
+        is_target = true;
+      }
+    }
+    if (is_target) return true;
+    const Relation& relation = relation_of(declaration);
+    const Tuple open;
+    const Rows rows = oracle_.answers(relation, open.data());
+    for (std::uint32_t row = 0; row < rows.count; ++row) add_row(rows.first + row * arity);
+    return relation.stored() || rows.count > 0;
+  }
+
+  void note(Term value, TypeId type) {
+    values.resize(bias_.types.size());
+    uses.resize(bias_.types.size());
+    ++uses[type];
+    if (type_of_.try_emplace(value, type).second) values[type].push_back(value);
+    if (is_list(value)) list_type_ = list_type_.value_or(type);
+    if (value.is_number()) number_type_ = number_type_.value_or(type);
+  }
+
+  TypeId type_of_output(Term value) {
+    if (const auto known = type_of_.find(value); known != type_of_.end()) return known->second;
+    if (is_list(value)) return list_type_ ? *list_type_ : bias_.type("list");
+    if (value.is_number()) return number_type_ ? *number_type_ : bias_.type("number");
+    return bias_.type("term");
+  }
+
+  /// Calls a predicate on values of each type, with as few inputs as it will take.
+  void probe(const Declaration& declaration, bool keep) {
+    const std::size_t arity = declaration.functor.arity();
+    if (!declaration.roles.empty()) {
+      probe(declaration, declaration.roles, keep);
+      return;
+    }
+    for (std::size_t inputs = 1; inputs <= arity; ++inputs) {
+      std::vector<Role> roles(arity, Role::out);
+      std::fill_n(roles.begin(), inputs, Role::in);
+      if (probe(declaration, roles, keep)) return;
+    }
+  }
+
+  bool probe(const Declaration& declaration, const std::vector<Role>& roles, bool keep) {
+    const Relation& relation = relation_of(declaration);
+    std::set<std::vector<TypeId>> signatures;
+    for (std::vector<TypeId> types : input_types(roles)) {
+      for (std::size_t attempt = 0; attempt < kProbesPerSignature; ++attempt) {
+        const Tuple call = sample_call(roles, types, attempt);
+        if (!oracle_.is_safe(relation, call.data())) break;
+        const Rows rows = oracle_.answers(relation, call.data());
+        if (rows.count == 0) continue;
+        for (std::size_t i = 0; i < roles.size(); ++i) {
+          if (call[i]) continue;
+          types[i] = type_of_output(rows.first[i]);
+          if (!keep) note(rows.first[i], types[i]);
+        }
+        signatures.insert(types);
+      }
+    }
+    // A test that takes anything, such as inequality, is of use only within a type.
+    const auto is_uniform = [](const std::vector<TypeId>& types) {
+      return std::ranges::count(types, types.front()) == std::ssize(types);
+    };
+    const bool is_test = std::ranges::count(roles, Role::out) == 0;
+    const bool only_uniform = is_test && std::ranges::any_of(signatures, is_uniform);
+    for (const std::vector<TypeId>& types : signatures) {
+      if (keep && (!only_uniform || is_uniform(types))) add_mode(declaration, types, roles);
+    }
+    return !signatures.empty();
+  }
+
+  [[nodiscard]] std::vector<std::vector<TypeId>> input_types(const std::vector<Role>& roles) const {
+    std::vector<std::vector<TypeId>> choices(1, std::vector<TypeId>(roles.size()));
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+      if (roles[i] != Role::in) continue;
+      std::vector<std::vector<TypeId>> longer;
+      for (std::vector<TypeId> choice : choices) {
+        for (choice[i] = 0; choice[i] < values.size(); ++choice[i]) {
+          if (!values[choice[i]].empty() && longer.size() < kMostSignatures) longer.push_back(choice);
+        }
+      }
+      choices = std::move(longer);
+    }
+    return choices;
+  }
+
+  [[nodiscard]] Tuple sample_call(const std::vector<Role>& roles, const std::vector<TypeId>& types,
+                                  std::size_t attempt) const {
+    Tuple call;
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+      if (roles[i] != Role::in) continue;
+      const std::vector<Term>& known = values[types[i]];
+      // The first attempts have equal arguments, which an equality needs.
+      const std::uint64_t draw = mix(mix(1, attempt), attempt < 4 ? 1 : i + 1) >> 16;
+      call[i] = known[draw % std::min(known.size(), kProbeValues)];
+    }
+    return call;
+  }
+
+  Bias& bias_;
+  const logic::Program& background_;
+  const theory::Examples& examples_;
+  Oracle oracle_;
+  std::deque<Relation> relations_;
+  tsl::robin_map<Term, TypeId> type_of_;
+  std::optional<TypeId> list_type_;
+  std::optional<TypeId> number_type_;
+};
+
+std::vector<Declaration> declare_all(const logic::Program& background,
+                                     const theory::Examples& examples,
+                                     std::span<const logic::Functor> predicates, Bias& bias) {
+  std::vector<Declaration> declarations;
+  tsl::robin_set<logic::Functor> seen;
+  const auto declare = [&](logic::Functor functor, bool head) {
+    if (!seen.insert(functor).second) return;
+    if (functor.arity() <= kMaxArity) {
+      declarations.push_back({functor, head});
+    } else {
+      bias.warnings.push_back(fmt::format("{} is not used: the most arguments are {}",
+                                          logic::to_text(functor), kMaxArity));
+    }
+  };
+  for (const Term atom : examples.positive) declare(atom.functor(), true);
+  for (const logic::Functor functor : predicates) declare(functor, false);
+  if (predicates.empty()) {
+    for (const logic::Predicate* predicate : background.predicates()) {
+      if (predicate->functor.arity() > 0) declare(predicate->functor, false);
+    }
+  }
+  return declarations;
+}
+
+}  // namespace
+
+void add_modes(Bias& bias, std::span<const Declaration> declarations,
+               const logic::Program& background, const theory::Examples& examples) {
+  ModeFinder finder(bias, background, examples);
+  const auto is_typed = [](const Declaration& each) {
+    return each.types.size() == each.functor.arity();
+  };
+  if (!std::ranges::all_of(declarations, is_typed)) return finder.run(declarations);
+  for (const Declaration& each : declarations) finder.add_mode(each, each.types, each.roles);
+}
+
+Bias infer_bias(const logic::Program& background, const theory::Examples& examples,
+                std::span<const logic::Functor> predicates) {
+  Bias bias{.recursion = true, .invention = true, .inferred = true};
+  ModeFinder finder(bias, background, examples);
+  finder.run(declare_all(background, examples, predicates, bias));
+
+  std::vector<bool> labels(bias.types.size());
+  std::vector<TypeId> measures;
+  for (TypeId type = 0; type < finder.values.size(); ++type) {
+    const std::vector<Term>& values = finder.values[type];
+    labels[type] = values.size() <= kFewValues && finder.uses[type] >= 2 * values.size();
+    if (values.size() > 2 && std::ranges::all_of(values, &Term::is_number)) measures.push_back(type);
+  }
+  // What the examples are about is no label, however few of them there are.
+  for (const Mode& head : bias.heads) {
+    if (!head.arguments.empty()) labels[head.arguments.front().type] = false;
+    bias.max_variables = std::max(bias.max_variables, head.arguments.size() + 3);
+  }
+  for (const Mode& body : bias.bodies) {
+    bias.max_variables = std::max(bias.max_variables, body.arguments.size() + 2);
+  }
+  add_constant_modes(bias.heads, labels);
+  add_constant_modes(bias.bodies, labels);
+  for (const TypeId type : measures) {
+    const auto is_key = [&](const Mode& head) {
+      return !head.arguments.empty() && head.arguments.front().type == type;
+    };
+    if (std::ranges::any_of(bias.heads, is_key)) continue;
+    for (const std::string_view comparison : {">=", "=<"}) {
+      bias.bodies.push_back(
+          {background.terms().make(comparison, {Term::variable(0), Term::variable(1)}),
+           {{type, Role::in}, {type, Role::constant}}});
+    }
+  }
+  return bias;
+}
+
+}  // namespace abduce::learning

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/budget.hpp"
+#include "learn/tuples.hpp"
+#include "logic/prover.hpp"
+
+namespace abduce::learning {
+
+/// A set of argument positions.
+using Positions = std::uint16_t;
+
+/// What the background says of one pattern, as tuples of values for its variables. Ground facts
+/// are stored and indexed; anything else is computed by the prover.
+class Relation {
+ public:
+  Relation(std::uint32_t id, Term pattern, const logic::Program& background);
+
+  [[nodiscard]] std::uint32_t id() const { return id_; }
+  [[nodiscard]] Term pattern() const { return pattern_; }
+  [[nodiscard]] std::size_t arity() const { return arity_; }
+  [[nodiscard]] bool stored() const { return stored_; }
+
+  // Of a stored relation. Any thread may call them.
+  [[nodiscard]] const TupleSet& rows() const { return rows_; }
+  /// Whether the values at these positions settle the others.
+  [[nodiscard]] bool is_key(Positions bound) const {
+    return index(bound).keys.size() == rows_.size();
+  }
+  [[nodiscard]] Rows matching(const Term* call) const {
+    Term key[kMaxArity];
+    std::size_t width = 0;
+    unsigned bound = 0;
+    for (std::size_t i = 0; i < arity_; ++i) {
+      if (!call[i]) continue;
+      key[width++] = call[i];
+      bound |= 1U << i;
+    }
+    if (width == arity_) return {call, rows_.find(call) != TupleSet::kAbsent ? 1U : 0U};
+    const Index& by = index(static_cast<Positions>(bound));
+    const std::uint32_t found = by.keys.find(key);
+    if (found == TupleSet::kAbsent) return {};
+    return {by.rows.data() + by.starts[found] * arity_, by.starts[found + 1] - by.starts[found]};
+  }
+
+ private:
+  struct Index {
+    TupleSet keys;
+    std::vector<std::uint32_t> starts;
+    std::vector<Term> rows;
+  };
+
+  [[nodiscard]] const Index& index(Positions bound) const {
+    const Index* built = by_positions_[bound].load(std::memory_order_acquire);
+    return built != nullptr ? *built : build_index(bound);
+  }
+  const Index& build_index(Positions bound) const;
+
+  std::uint32_t id_;
+  Term pattern_;
+  std::size_t arity_;
+  bool stored_ = false;
+  TupleSet rows_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<Index>> indexes_;
+  mutable std::vector<std::atomic<const Index*>> by_positions_;
+};
+
+/// Answers calls of relations for one thread, and asks the prover each question only once.
+class alignas(128) Oracle {
+ public:
+  Oracle(const logic::Program& background, const Budget& budget);
+
+  /// None if the call raises an error, runs away, or leaves a variable unbound. The rows last as
+  /// long as the oracle and `call`.
+  Rows answers(const Relation& relation, const Term* call) {
+    ++steps;
+    return relation.stored() ? relation.matching(call) : computed(relation, call);
+  }
+  /// Whether a computed call ends, with ground answers only.
+  bool is_safe(const Relation& relation, const Term* call);
+
+  /// The work done. It does not depend on what is remembered, and so not on the threads.
+  std::uint64_t steps = 0;
+
+ private:
+  struct Reply {
+    std::vector<Term> cells;
+    std::uint32_t count = 0;
+    bool safe = true;
+    bool ran_away = false;
+  };
+  struct Memo {
+    TupleSet calls;
+    std::vector<Reply> replies;
+  };
+
+  Rows computed(const Relation& relation, const Term* call);
+  const Reply& reply(const Relation& relation, const Term* call);
+  Reply ask(const Relation& relation, const Term* call);
+
+  logic::Prover prover_;
+  std::vector<Memo> memos_;
+};
+
+}  // namespace abduce::learning

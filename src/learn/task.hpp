@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "base/budget.hpp"
+#include "base/source.hpp"
+#include "learn/bias.hpp"
+
+namespace abduce::learning {
+
+struct Task {
+  logic::Program background{logic::Dialect::swi};
+  theory::Examples examples;
+  Bias bias;
+};
+
+/// Popper's layout. With no `bias`, it is inferred. These throw InputError.
+Task read_popper_task(Source background, const Source& examples, const std::optional<Source>& bias,
+                      const Budget& budget);
+
+/// Aleph's layout: the `.b` file, and the atoms of the `.f` and `.n` files. With no modes, the bias
+/// is inferred.
+Task read_aleph_task(Source background, const Source& positives,
+                     const std::optional<Source>& negatives, const Budget& budget);
+
+/// A folder in either layout, or a `.b` file. `bias`, in Popper's notation, replaces the task's.
+Task read_task(const std::filesystem::path& path, std::optional<Source> bias, const Budget& budget);
+
+}  // namespace abduce::learning
