@@ -15,11 +15,12 @@ namespace {
 
 constexpr const char* kStreamName = "<stdin>";
 
-learn::RivalOptions rival_options(const ReviseOptions& options) {
+learning::RivalOptions rival_options(const ReviseOptions& options) {
   if (!(options.effort > 0) || !std::isfinite(options.effort)) {
     throw UsageError(fmt::format("the effort is {}, but must be a number above 0", options.effort));
   }
-  learn::RivalOptions result{{options.actions, {}, options.effort}, options.rivals, options.rank};
+  learning::RivalOptions result{
+      {options.actions, {}, options.effort}, options.rivals, options.rank};
   if (options.bias) result.responses.bias = theory::read_source(*options.bias);
   return result;
 }
@@ -112,7 +113,7 @@ class Reviser::State {
 
   Budget budget_;
   logic::Program background_;
-  learn::Rivals rivals_;
+  learning::Rivals rivals_;
   Criterion criterion_;
   std::vector<RevisionStep> steps_;
   std::size_t left_out_ = 0;

@@ -15,6 +15,7 @@ namespace abduce::learning {
 namespace {
 
 using logic::Functor;
+using logic::Term;
 
 constexpr std::uint64_t kStepsPerExample = 5'000'000;
 constexpr std::size_t kExamplesPerBlock = 1024;
@@ -31,7 +32,8 @@ bool is_proper_part(Term part, Term whole) {
 /// Whether `goal`, which is an equation or matches one fact such as `tail([_|T],T)`, makes `part`
 /// a proper part of `whole`.
 bool takes_apart(const logic::Program& background, Term goal, Term whole, Term part) {
-  if (goal.is(logic::Known::equals)) return goal.arg(0) == whole && is_proper_part(part, goal.arg(1));
+  if (goal.is(logic::Known::equals))
+    return goal.arg(0) == whole && is_proper_part(part, goal.arg(1));
   if (!goal.is_compound()) return false;
   const std::vector<logic::ClauseId> clauses = background.clauses_of(goal.functor());
   if (clauses.size() != 1) return false;
@@ -149,7 +151,8 @@ theory::Examples wrong_examples(const logic::Program& program, const theory::Exa
   theory::Examples wrong;
   for (std::size_t i = 0; i < atoms.size(); ++i) {
     const bool positive = i < examples.positive.size();
-    if (positive != (proved[i] != 0)) (positive ? wrong.positive : wrong.negative).push_back(atoms[i]);
+    if (positive != (proved[i] != 0))
+      (positive ? wrong.positive : wrong.negative).push_back(atoms[i]);
   }
   return wrong;
 }

@@ -11,7 +11,7 @@
 #include "logic/writer.hpp"
 #include "theory/grounder.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 namespace {
 
 using logic::AtomId;
@@ -215,4 +215,4 @@ SharedTheory patched(SharedTheory theory, const Record& record, const Atoms& tol
   return Patcher(record, tolerated, budget).run(std::move(theory));
 }
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

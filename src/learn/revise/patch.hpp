@@ -8,7 +8,7 @@
 #include "learn/revise/record.hpp"
 #include "learn/revise/theory_file.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 using Atoms = std::unordered_set<logic::Term>;
 
@@ -26,4 +26,4 @@ std::vector<logic::ClauseId> clauses_behind(const TheoryFile& theory, logic::Ter
 SharedTheory patched(SharedTheory theory, const Record& record, const Atoms& tolerated,
                      const Budget& budget);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -6,7 +6,7 @@
 
 #include "logic/writer.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 namespace {
 
 constexpr std::string_view kHeading = "% Observed so far. `abduce revise` goes on from these:";
@@ -68,4 +68,4 @@ Source extract_record(Source& theory) {
   return record;
 }
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -8,7 +8,7 @@
 #include "logic/program.hpp"
 #include "theory/examples.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 /// All that has been observed: each atom once, with the sign that it was last seen with.
 class Record {
@@ -30,4 +30,4 @@ class Record {
 /// each stands where it stood.
 Source extract_record(Source& theory);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -9,7 +9,7 @@
 #include "learn/revise/record.hpp"
 #include "learn/revise/theory_file.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 struct ResponseOptions {
   std::vector<Action> actions;
@@ -39,4 +39,4 @@ Responses respond(const SharedTheory& theory, const Record& record, theory::Exam
 /// An appraisal of which only the figures are kept, with short searches.
 TheoryAppraisal summary(const TheoryFile& theory, const Record& record, const Budget& budget);
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

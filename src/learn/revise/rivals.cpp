@@ -10,7 +10,7 @@
 #include "theory/appraiser.hpp"
 #include "theory/ranking.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 namespace {
 
 std::shared_ptr<theory::Tally> tally_of(const TheoryFile& theory, const Record& record,
@@ -209,4 +209,4 @@ std::vector<RevisedTheory> Rivals::standings(const Budget& budget) const {
   return theories;
 }
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

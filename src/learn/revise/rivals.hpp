@@ -9,7 +9,7 @@
 #include "learn/revise/responses.hpp"
 #include "theory/tally.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 struct RivalOptions {
   ResponseOptions responses;
@@ -62,4 +62,4 @@ class Rivals {
   bool exact_ = true;
 };
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -13,7 +13,7 @@
 #include "logic/writer.hpp"
 #include "theory/appraiser.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 namespace {
 
 using logic::ClauseId;
@@ -166,4 +166,4 @@ std::vector<std::string> TheoryFile::clauses_not_in(const TheoryFile& other) con
   return ours;
 }
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning

@@ -9,7 +9,7 @@
 #include "base/source.hpp"
 #include "logic/program.hpp"
 
-namespace abduce::learn {
+namespace abduce::learning {
 
 struct Edit {
   struct Addition {
@@ -74,4 +74,4 @@ class TheoryFile {
 
 using SharedTheory = std::shared_ptr<const TheoryFile>;
 
-}  // namespace abduce::learn
+}  // namespace abduce::learning
