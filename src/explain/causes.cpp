@@ -19,6 +19,8 @@ constexpr double kDiscountPerLink = 0.3;
 constexpr int kDeepestDiscount = 6;
 /// The share of the best score that a variable needs at depth 0, at depth 1, and deeper.
 constexpr double kLeastShares[] = {0, 1e-3, 0.03};
+/// A variable is a relay if its unobserved parents account for all but this share of its movement.
+constexpr double kLeastOwnShare = 0.2;
 constexpr double kNoMovement = 1e-10;
 
 /// For each ancestor of `variables`, the links on the longest path to it from a root; else -1.
@@ -128,7 +130,10 @@ void choose_causes(Inquiry& inquiry) {
     if (causal && has_plain_parents(network, v)) {
       const auto expected =
           relayed(*network.conditional(v), after[family++], after.total, posterior.size());
-      scores[i] = std::min(scores[i], divergence(posterior, expected));
+      const double own = divergence(posterior, expected);
+      const bool follows =
+          std::ranges::any_of(network.parents(v), [&](VariableId p) { return depths[p] >= 0; });
+      scores[i] = follows && own < kLeastOwnShare * scores[i] ? 0 : std::min(scores[i], own);
     }
     if (scores[i] > kNoMovement) chosen.push_back(i);
     // A cause lies near the roots and has many effects; a relay has one.

@@ -14,6 +14,9 @@
 namespace abduce::explain {
 namespace {
 
+/// A state with less of the prior than this, less rounding, is not the rule.
+constexpr double kRule = 0.5 - 1e-9;
+
 bool is_fault(const Variable& variable, State state) {
   return std::ranges::find(variable.faults, state) != variable.faults.end();
 }
@@ -133,7 +136,11 @@ void list_states(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
         inquiry.listed_only.push_back(state == inquiry.normal[position[id]]);
         place = inquiry.hypotheses.size();
       }
-      if (only) inquiry.listed_only[place - 1] = false;
+      // Among six diseases, the commonest is no sign of health, and must not be hidden as normal.
+      const bool minority = inquiry.chosen && inquiry.listed_only[place - 1] &&
+                            !stated_normal(inquiry, id) &&
+                            inquiry.before[position[id]][state] < inquiry.before.total * kRule;
+      if (only || minority) inquiry.listed_only[place - 1] = false;
     }
   }
 }

@@ -1,0 +1,40 @@
+#include <gtest/gtest.h>
+
+#include "explain/answers.hpp"
+
+namespace abduce::explain {
+namespace {
+
+/// disease -> level -> reading, where the level nearly copies whether the disease is the first.
+std::shared_ptr<const inference::Engine> clinic() {
+  auto network = std::make_shared<Network>();
+  network->add_variable({"disease", {"a", "b", "c"}});
+  network->add_variable({"level", {"high", "low"}});
+  network->add_variable({"reading", {"high", "low"}});
+  network->add_factor({{0}, {0.4, 0.35, 0.25}});
+  network->add_factor({{0, 1}, {0.99, 0.01, 0.01, 0.99, 0.01, 0.99}});
+  network->add_factor({{1, 2}, {0.9, 0.1, 0.1, 0.9}});
+  return std::make_shared<inference::Engine>(network);
+}
+
+TEST(Causes, LeaveOutRelaysAndShowTheCommonestDisease) {
+  const Inquiry inquiry =
+      inquire(clinic(), {.evidence = {"reading=high"}}, Fallback::likeliest_causes, {});
+  EXPECT_EQ(inquiry.variables, std::vector<VariableId>{0});
+  const Answer answer = explain(inquiry, Rank::posterior, {});
+  EXPECT_EQ(answer.hypotheses[0].name, "disease=a");
+  EXPECT_TRUE(answer.hypotheses[0].likely());
+  EXPECT_EQ(answer.ranking.explanations[0].claims, std::vector<std::string>{"disease=a"});
+}
+
+TEST(Causes, ThatTheUserNamesKeepTheirNormalStateAndSaySo) {
+  const Question question{.evidence = {"reading=high"}, .hypotheses = {"disease"}};
+  const Answer answer =
+      explain(inquire(clinic(), question, Fallback::likeliest_causes, {}), Rank::posterior, {});
+  EXPECT_TRUE(answer.ranking.explanations[0].claims.empty());
+  ASSERT_EQ(answer.notes.size(), 1U);
+  EXPECT_NE(answer.notes[0].find("-H disease=a"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace abduce::explain
