@@ -13,6 +13,7 @@ from classic_networks import Case, classic_cases
 from harness import Row, Setting, run_once, time_process
 
 ROWS = 1000
+FEWER_ROWS = {"link": 200, "munin1": 200}
 HYPOTHESES = 12
 PEER_SECONDS = 3.0
 """pyAgrum answers rows for this long, and its time is scaled to all of them."""
@@ -20,20 +21,21 @@ TOLERANCE = 1e-4
 """pyAgrum reads BIF in single precision."""
 
 
-def draw_table(model: Path, columns: Sequence[str], target: Path) -> None:
-    """Cases drawn from the model itself."""
+def draw_table(model: Path, columns: Sequence[str], count: int, target: Path) -> int:
+    """Writes cases drawn from the model itself, and returns how many are distinct."""
     import pyagrum
 
     pyagrum.initRandom(1)
     network = pyagrum.loadBN(str(model))
     generator = pyagrum.BNDatabaseGenerator(network)
-    generator.drawSamples(ROWS)
+    generator.drawSamples(count)
     places = [generator.varOrderNames().index(column) for column in columns]
+    rows = [tuple(generator.samplesLabelAt(i, place) for place in places) for i in range(count)]
     with target.open("w", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["id", *columns])
-        for row in range(ROWS):
-            writer.writerow([row, *(generator.samplesLabelAt(row, place) for place in places)])
+        writer.writerows([i, *row] for i, row in enumerate(rows))
+    return len(set(rows))
 
 
 def peer(model: str, table: str, hypotheses: Sequence[str]) -> None:
@@ -69,7 +71,8 @@ def beside_pyagrum(setting: Setting, case: Case) -> Row:
     """Our time is the whole process, with loading; pyAgrum's is its loop alone."""
     name, model, hypotheses = case.name, case.path, case.hypotheses[:HYPOTHESES]
     table = setting.scratch / f"{name}-cases.csv"
-    draw_table(model, list(case.evidence), table)
+    count = FEWER_ROWS.get(name, ROWS)
+    distinct = draw_table(model, list(case.evidence), count, table)
     job = "a table of cases, 12 hypotheses"
     ours = time_process(command(setting, case, table, 1), setting.patience)
     theirs = run_once([sys.executable, __file__, model, table, *hypotheses], setting.patience)
@@ -77,18 +80,20 @@ def beside_pyagrum(setting: Setting, case: Case) -> Row:
         return Row(job, name, ours.seconds if ours else None, "pyAgrum")
     answer = json.loads(theirs.output)
     rows = list(csv.DictReader(io.StringIO(ours.output)))
-    agree = len(rows) == ROWS and all(
+    agree = len(rows) == count and all(
         math.isclose(float(row[hypothesis]), posterior, abs_tol=TOLERANCE)
         for row, posteriors in zip(rows, answer["posteriors"], strict=False)
         for hypothesis, posterior in zip(hypotheses, posteriors, strict=True)
     )
     done = len(answer["posteriors"])
-    note = f"{ROWS} rows" + (f"; pyAgrum's time is scaled from {done}" if done < ROWS else "")
-    return Row(job, name, ours.seconds, "pyAgrum", answer["seconds"] * ROWS / done, agree, note)
+    note = f"{count} rows, {distinct} distinct"
+    if done < count:
+        note += f"; pyAgrum's time is scaled from {done}"
+    return Row(job, name, ours.seconds, "pyAgrum", answer["seconds"] * count / done, agree, note)
 
 
 def at_length(setting: Setting, case: Case) -> Iterator[Row]:
-    """The same table, repeated. No answer is reused from one row to another."""
+    """The same table, repeated. The model is so cheap that we look for no repeats."""
     header, body = (setting.scratch / f"{case.name}-cases.csv").read_bytes().split(b"\n", 1)
     table = setting.scratch / "long.csv"
     for rows in (100_000, 1_000_000, 10_000_000):

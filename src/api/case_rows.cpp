@@ -1,8 +1,11 @@
 #include "api/case_rows.hpp"
 
+#include <array>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <iterator>
+#include <thread>
 #include <unordered_set>
 
 #include "cases/case_table.hpp"
@@ -83,20 +86,28 @@ void RowWriter::write(std::span<const std::string> passed, const cases::Block& b
   if (!sink_.write) return;
   if (columns_.empty()) start(passed, sheet);
   pieces_.resize(cases::kMostPieces);
-  cases::for_each_piece(block.rows, columns_.size(), budget_,
-                        [&](std::size_t piece, std::size_t first, std::size_t last) {
-                          // On this thread's stack, as neighbouring strings share a cache line.
-                          std::string text = std::move(pieces_[piece]);
-                          for (std::size_t row = first; row < last; ++row) {
-                            sink_.format == OutputFormat::json ? write_json(block, row, text)
-                                                               : write_csv(block, row, text);
-                          }
-                          pieces_[piece] = std::move(text);
-                        });
-  for (std::string& piece : pieces_) {
-    if (!piece.empty()) sink_.write(piece);
-    piece.clear();
-  }
+  // The calling thread hands on the pieces that are ready, while the others go on formatting.
+  std::array<std::atomic<bool>, cases::kMostPieces> ready{};
+  std::size_t sent = 0;
+  const auto send_ready = [&] {
+    for (; sent < ready.size() && ready[sent]; ++sent) {
+      if (!pieces_[sent].empty()) sink_.write(pieces_[sent]);
+    }
+  };
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto format = [&](std::size_t piece, std::size_t first, std::size_t last) {
+    std::string text = std::move(pieces_[piece]);  // neighbouring strings share a cache line
+    text.clear();
+    for (std::size_t row = first; row < last; ++row) {
+      sink_.format == OutputFormat::json ? write_json(block, row, text)
+                                         : write_csv(block, row, text);
+    }
+    pieces_[piece] = std::move(text);
+    ready[piece] = true;
+    if (std::this_thread::get_id() == caller) send_ready();
+  };
+  cases::for_each_piece(block.rows, columns_.size(), budget_, format);
+  send_ready();
 }
 
 void ColumnGatherer::add_texts(std::size_t column, std::span<const std::string> texts) {

@@ -144,17 +144,26 @@ void BestExplanation::read_joint_tables(const Block& block, std::span<const std:
 void BestExplanation::search(const Block& block, std::span<const std::size_t> rows,
                              const Posteriors& posteriors) {
   const explain::Inquiry& inquiry = context_.inquiry;
-  parallel_for(rows.size(), inquiry.budget.threads(), [&](std::size_t lane, unsigned worker) {
-    inquiry.budget.check("explaining the cases");
-    if (worker == 0) context_.heartbeat();
-    const std::size_t row = rows[lane];
-    const inference::BestStates best = inquiry.engine->most_probable(
-        evidence_of(inquiry, block, row), hypotheses_.variables, 1,
-        inquiry.budget.one_thread().or_default(explain::kDefaultSearchSeconds));
-    if (best.entries.empty()) return columns_.set(row, "", {}, false);
-    std::ranges::copy(best.entries[0].states, states_of(row).begin());
-    write(row, std::exp(best.entries[0].log_weight - posteriors.total(row).log()), !best.log_bound);
-  });
+  const Repeats repeats(block, rows);
+  parallel_for(repeats.firsts.size(), inquiry.budget.threads(),
+               [&](std::size_t i, unsigned worker) {
+                 inquiry.budget.check("explaining the cases");
+                 if (worker == 0) context_.heartbeat();
+                 const inference::BestStates best = inquiry.engine->most_probable(
+                     evidence_of(inquiry, block, rows[repeats.firsts[i]]), hypotheses_.variables, 1,
+                     inquiry.budget.one_thread().or_default(explain::kDefaultSearchSeconds));
+                 for (std::size_t lane = repeats.firsts[i]; lane != Repeats::kEnd;
+                      lane = repeats.next[lane]) {
+                   const std::size_t row = rows[lane];
+                   if (best.entries.empty()) {
+                     columns_.set(row, "", {}, false);
+                     continue;
+                   }
+                   std::ranges::copy(best.entries[0].states, states_of(row).begin());
+                   write(row, std::exp(best.entries[0].log_weight - posteriors.total(row).log()),
+                         !best.log_bound);
+                 }
+               });
 }
 
 void BestExplanation::finish(const Block& block, const Posteriors& posteriors) {

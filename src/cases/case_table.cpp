@@ -53,6 +53,8 @@ class TextTable : public CaseTable {
     } else if (texts.size() > width) {
       block.errors[row] =
           fmt::format("the row has {} cells, but the header only {}", texts.size(), width);
+    } else if (texts.size() <= layout.findings[0]) {
+      block.errors[row] = fmt::format("the row has only {} of {} cells", texts.size(), width);
     } else if (texts.size() < width) {
       ++short_rows_;
     }

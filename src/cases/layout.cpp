@@ -11,17 +11,20 @@
 namespace abduce::cases {
 namespace {
 
+/// In lower case, and without spaces or underscores except between digits.
 std::string loose_key(std::string_view text) {
-  const std::string folded = fold_case(trim(text));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const std::string folded = fold_case(text);
   std::string key;
+  bool after_gap = false;
   for (std::size_t i = 0; i < folded.size(); ++i) {
     const bool no_break = folded.compare(i, 2, "\xC2\xA0") == 0;
     if (no_break) ++i;
-    if (!no_break && folded[i] != '_' && static_cast<unsigned char>(folded[i]) > ' ') {
-      key += folded[i];
-    } else if (!key.ends_with(' ')) {
+    const bool gap = no_break || folded[i] == '_' || static_cast<unsigned char>(folded[i]) <= ' ';
+    if (!gap && after_gap && !key.empty() && is_digit(key.back()) && is_digit(folded[i]))
       key += ' ';
-    }
+    if (!gap) key += folded[i];
+    after_gap = gap;
   }
   return key;
 }

@@ -1,6 +1,9 @@
 #include "cases/propagator.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <string>
+#include <unordered_map>
 #include <utility>
 
 namespace abduce::cases {
@@ -8,6 +11,8 @@ namespace {
 
 enum Usage : std::uint8_t { kHasState = 1, kHasSoft = 2, kHasBlank = 4 };
 
+/// Looking for repeats costs about a twentieth of this much work.
+constexpr double kWorkWorthSaving = 1e4;
 /// The work between two heartbeats.
 constexpr double kSliceWork = 1e9;
 constexpr std::size_t kLeastLanesPerThread = 32;
@@ -16,7 +21,40 @@ bool same(const inference::Varying& a, const inference::Varying& b) {
   return a.variable == b.variable && a.always_observed == b.always_observed;
 }
 
+std::span<const Supposition> suppositions_of(const Propagator::Suppose& suppose, std::size_t lane) {
+  if (!suppose) return {};
+  thread_local std::vector<Supposition> suppositions;
+  suppositions.clear();
+  suppose(lane, suppositions);
+  return suppositions;
+}
+
 }  // namespace
+
+Repeats::Repeats(std::size_t lanes) : firsts(lanes), next(lanes, kEnd) {
+  std::iota(firsts.begin(), firsts.end(), 0);
+}
+
+Repeats::Repeats(const Block& block, std::span<const std::size_t> rows,
+                 const Propagator::Suppose& suppose)
+    : next(rows.size(), kEnd) {
+  std::unordered_map<std::u32string, std::size_t> latest(rows.size());
+  std::u32string key;
+  for (std::size_t lane = 0; lane < rows.size(); ++lane) {
+    if (block.soft[rows[lane]].empty()) {
+      const std::span<const Code> codes = block.codes_of(rows[lane]);
+      key.assign(codes.begin(), codes.end());
+      for (const auto& [literal, holds] : suppositions_of(suppose, lane)) {
+        key += {literal.variable, literal.state, char32_t{holds}};
+      }
+      if (const auto [entry, added] = latest.try_emplace(key, lane); !added) {
+        next[std::exchange(entry->second, lane)] = lane;
+        continue;
+      }
+    }
+    firsts.push_back(lane);
+  }
+}
 
 Evidence evidence_of(const explain::Inquiry& inquiry, const Block& block, std::size_t row) {
   Evidence evidence = block.evidence(inquiry.network(), row);
@@ -101,17 +139,19 @@ void Propagator::run(const Block& block, std::span<const std::size_t> rows, cons
   const double affordable = kSliceWork / (batch_->work() + 1);
   const std::size_t step = kLeastLanesPerThread * budget.threads();
   const std::size_t slice = step * (1 + static_cast<std::size_t>(affordable) / step);
-  for (std::size_t first = 0; first < rows.size(); first += slice) {
+  const Repeats repeats =
+      batch_->work() > kWorkWorthSaving ? Repeats(block, rows, suppose) : Repeats(rows.size());
+  for (std::size_t done = 0; done < repeats.firsts.size(); done += slice) {
+    const std::span<const std::size_t> lanes = std::span(repeats.firsts).subspan(done);
     batch_->run(
-        std::min(slice, rows.size() - first),
+        std::min(slice, lanes.size()),
         [&](std::size_t i, inference::Row& lane) {
-          thread_local std::vector<Supposition> suppositions;
-          suppositions.clear();
-          if (suppose) suppose(first + i, suppositions);
-          fill(block, rows[first + i], suppositions, lane);
+          fill(block, rows[lanes[i]], suppositions_of(suppose, lanes[i]), lane);
         },
         [&](std::size_t i, const inference::Tables& tables, unsigned /*worker*/) {
-          take(first + i, tables);
+          for (std::size_t lane = lanes[i]; lane != Repeats::kEnd; lane = repeats.next[lane]) {
+            take(lane, tables);
+          }
         },
         budget);
     context_.heartbeat();

@@ -66,6 +66,20 @@ class Propagator {
   std::optional<inference::Batch> batch_;
 };
 
+/// The lanes that ask the same question, which need only one answer.
+struct Repeats {
+  static constexpr std::size_t kEnd = SIZE_MAX;
+
+  /// Takes every lane to be different.
+  explicit Repeats(std::size_t lanes);
+  Repeats(const Block& block, std::span<const std::size_t> rows,
+          const Propagator::Suppose& suppose = {});
+
+  /// The first lane of each question and, for each lane, the next one like it.
+  std::vector<std::size_t> firsts;
+  std::vector<std::size_t> next;
+};
+
 /// The inquiry's own findings, and then the row's.
 Evidence evidence_of(const explain::Inquiry& inquiry, const Block& block, std::size_t row);
 

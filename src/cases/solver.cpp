@@ -58,7 +58,7 @@ void Solver::measure_surprise(std::span<const std::size_t> rows) {
   const explain::Inquiry& inquiry = context_.inquiry;
   for (const std::size_t row : rows) {
     const Weight total = posteriors_.total(row);
-    const double log = (total / inquiry.before.total).log();
+    const double log = explain::log_ratio(total, inquiry.before.total).value_or(0);
     surprise_->numbers[row] = std::max(0.0, -log / std::numbers::ln2);
     log_evidence_->numbers[row] = inquiry.network().markov ? total.log() : log;
   }

@@ -16,7 +16,7 @@ struct gzFile_s;
 namespace abduce::formats {
 
 /// The longest row of a table.
-constexpr std::size_t kMaxRowBytes = std::size_t{1} << 22;
+constexpr std::size_t kMaxRowBytes = std::size_t{1} << 20;
 
 /// One row of a table, as written.
 struct Record {

@@ -160,6 +160,25 @@ TEST(Cases, RowsEqualTheSameCasesAskedOneAtATime) {
   EXPECT_GT(compared, 100);
 }
 
+TEST(Cases, RepeatedRowsOfACostlyModelShareTheirAnswer) {
+  testing::Dice dice(8);
+  const auto network =
+      dice.network({.variables = 40, .most_states = 4, .most_parents = 4, .extremes = false});
+  const Model model(std::make_shared<api::LoadedModel>(*network));
+  std::vector<Column> table;
+  for (int id = 34; id < 40; ++id) {
+    table.push_back({"v" + std::to_string(id), {"s0", "s1"}, {0, id % 2, 0, -1, id % 2}});
+  }
+  const CaseOptions options{Kind::explain, {.hypotheses = {"v0", "v1", "v2", "v3", "v4"}}};
+  const auto results = answer_cases(model, table, options);
+  for (const char* name : {"v0=s0", "explanation_posterior", "log_evidence"}) {
+    EXPECT_EQ(number(results, name, 2), number(results, name, 0));
+    EXPECT_EQ(number(results, name, 4), number(results, name, 1));
+    EXPECT_NE(number(results, name, 1), number(results, name, 0));
+  }
+  EXPECT_NEAR(number(results, "log_evidence", 3), 0, 1e-12);
+}
+
 TEST(Cases, ExplainGivesTheKnownAnswerForAsia) {
   const auto results = answer_cases(
       asia(), {cells("xray", {"yes", "no"}), cells("dysp", {"yes", "no"})}, diseases());
@@ -196,9 +215,10 @@ TEST(Cases, TablesAsPeopleSaveThemGiveTheSameRows) {
   const std::string clean =
       answer_text(asia(), "id,xray,dysp\n1,yes,no\n2,,yes\n3,no,\n", diseases()).rows;
   EXPECT_EQ(std::ranges::count(clean, '\n'), 4);
-  for (const char* table : {"\xEF\xBB\xBFid;XRay ; Dysp\r\n1;YES; no\r\n;;\r\n2;NA;Yes\r\n3;no;n/a",
-                            "Chest clinic, May\n\nid\txray\tdysp\n1\tyes\tno\n2\t?\tyes\n3\tno\n\n",
-                            "\"dysp\",\"id\",\"xray\",\nno,1,yes,\nyes,2,\"\",\n,3,no,\n"}) {
+  for (const char* table :
+       {"\xEF\xBB\xBFid;X Ray ; Dysp\r\n1;YES; no\r\n;;\r\n2;NA;Yes\r\n3;no;n/a",
+        "Chest clinic, May\n\nid\txray\tdysp\n1\tyes\tno\n2\t?\tyes\n3\tno\n\n",
+        "\"dysp\",\"id\",\"xray\",\nno,1,yes,\nyes,2,\"\",\n,3,no,\n"}) {
     EXPECT_EQ(answer_text(asia(), table, diseases()).rows, clean) << table;
   }
 }
@@ -247,6 +267,12 @@ TEST(Cases, BadRowsGetTheirOwnErrors) {
   EXPECT_HOLDS(summary.errors[3], ":5: a quotation mark");
   EXPECT_HOLDS(summary.errors[4], "either=no and lung=yes");
   EXPECT_EQ(std::ranges::count(rows, '\n'), 7);
+}
+
+TEST(Cases, AFooterIsNoCaseButAShortRowIs) {
+  const CaseSummary summary = answer_text(asia(), "id,xray,dysp\n1,yes\nEnd\n", diseases()).summary;
+  EXPECT_HOLDS(summary.errors.at(0), ":3: the row has only 1 of 3 cells");
+  EXPECT_HOLDS(summary.notes.at(0), "1 row had fewer cells");
 }
 
 TEST(Cases, DoubtfulHeadersAreRefused) {
@@ -366,7 +392,7 @@ TEST(Cases, OtherMethodsAskEachCase) {
 }
 
 TEST(Cases, ProgramsTakeAtomsAsColumns) {
-  const std::string rules = "wet(lawn) :- rain. wet(lawn) :- hose. wet(road) :- rain.";
+  const std::string rules = " wet(lawn) :- rain. wet(lawn) :- hose. wet(road) :- rain.";
   const std::vector<Column> table{cells("wet( lawn )", {"TRUE", "1", "no"}),
                                   cells("wet(road)", {"", "0", "yes"})};
   const auto weighed =

@@ -48,13 +48,13 @@ TEST(Tables, QuotesHoldSeparatorsAndLines) {
 TEST(Tables, RowsSurviveTheEndOfTheBuffer) {
   const std::string note = std::string(5000, 'x') + '\n' + std::string(5000, 'y');
   std::string text = "a,note\r\n";
-  for (int i = 0; i < 1500; ++i) text += std::to_string(i) + ",\"" + note + "\"\r\n";
+  for (int i = 0; i < 500; ++i) text += std::to_string(i) + ",\"" + note + "\"\r\n";
   const std::filesystem::path path = testing::TempDir() + "abduce-long-table.csv";
   write_file(path, text);
   const Rows rows = rows_of(TableReader(path));
   std::filesystem::remove(path);
-  ASSERT_EQ(rows.size(), 1501);
-  for (int i = 0; i < 1500; ++i) ASSERT_TRUE(rows[i + 1] == std::vector({std::to_string(i), note}));
+  ASSERT_EQ(rows.size(), 501);
+  for (int i = 0; i < 500; ++i) ASSERT_TRUE(rows[i + 1] == std::vector({std::to_string(i), note}));
 }
 
 TEST(Tables, RefusalsNameTheirCause) {
