@@ -60,8 +60,9 @@ void add_methods(Command& command, ExplainOptions& options) {
   command.option("--examples", "FILE", options.examples,
                  "minimal: pos and neg examples to judge the assumptions by");
   command.option("--background", "FILE", options.background, "minimal: clauses that are trusted");
-  command.option("--min-information", "BITS", options.min_information,
-                 "tree, causal-tree: end a branch when no variable tells this much; 0.01 by default");
+  command.option(
+      "--min-information", "BITS", options.min_information,
+      "tree, causal-tree: end a branch when no variable tells this much; 0.01 by default");
   command.option("--min-probability", "P", options.min_probability,
                  "tree, causal-tree: end a branch less probable than this; 0.05 by default");
   command.option("--relevant", "VAR", options.relevant,
@@ -102,6 +103,9 @@ int run(Session& session, Answer::Kind kind, Arguments& arguments, const CasesRu
     session.write(arguments.dot_file, render_dot(model, question, answer));
   }
   show(session, answer, arguments.dot_file);
+  if (session.render_options().format == OutputFormat::csv) {  // A table has no place for them.
+    for (const std::string& note : answer.notes) session.note(note);
+  }
   return 0;
 }
 

@@ -19,7 +19,26 @@ constexpr std::size_t kReadableSize = 60;
 constexpr std::size_t kStatesShown = 6;
 constexpr std::string_view kObservedColour = "#d9dee7";
 constexpr std::string_view kHypothesisColour = "#cfe0fb";
+constexpr std::string_view kLikelyColour = "#ffd2ab";
 constexpr std::string_view kPlainColour = "#ffffff";
+
+/// Under a node's name: a label and a value, or a label alone.
+using Rows = std::vector<std::pair<std::string, std::string>>;
+
+/// The most probable states, in the model's order. An atom needs only its chance of being true.
+Rows state_rows(const std::vector<std::string>& states, const std::vector<double>& shares) {
+  if (states == std::vector<std::string>{"false", "true"}) return {{"true", percent(shares[1])}};
+  std::vector<double> sorted = shares;
+  std::ranges::sort(sorted, std::greater{});
+  const double least = sorted[std::min(sorted.size(), kStatesShown) - 1];
+  Rows rows;
+  for (std::size_t s = 0; s < states.size() && rows.size() < kStatesShown; ++s) {
+    if (shares[s] >= least && (shares[s] > 0 || states.size() <= kStatesShown)) {
+      rows.emplace_back(states[s], percent(shares[s]));
+    }
+  }
+  return rows;
+}
 
 /// Graphviz reads \N and the like even in an HTML label, and refuses an empty element.
 std::string escape(std::string_view text) {
@@ -36,9 +55,7 @@ class Drawing {
                           "  edge [color=\"#8792a5\", arrowsize=0.7{}];\n",
                           directed ? "" : ", dir=none")) {}
 
-  /// Each row is a label and a value.
-  void node(std::size_t id, std::string_view name, std::string_view colour,
-            const std::vector<std::pair<std::string, std::string>>& rows = {}) {
+  void node(std::size_t id, std::string_view name, std::string_view colour, const Rows& rows = {}) {
     text_ += fmt::format(R"(  n{} [fillcolor="{}", label=<<table border="0" cellspacing="0">)"
                          R"(<tr><td colspan="2"><b>{}</b></td></tr>)",
                          id, colour, escape(name));
@@ -68,6 +85,7 @@ class Graph {
     std::vector<std::string> facts;
     bool set_by_hand = false;
     bool hypothesis = false;
+    bool likely = false;
   };
 
   Graph(const Info& model, const Answer& answer)
@@ -76,7 +94,10 @@ class Graph {
     for (const std::string& finding : answer.evidence) note(finding, false);
     for (const std::string& finding : answer.interventions) note(finding, true);
     for (const Hypothesis& h : answer.hypotheses) {
-      if (Node* node = find(h.variable)) node->hypothesis = true;
+      if (Node* node = find(h.variable)) {
+        node->hypothesis = true;
+        node->likely = node->likely || h.likely();
+      }
     }
     for (std::size_t v = 0; v < nodes.size(); ++v) {
       if (nodes[v].set_by_hand) continue;
@@ -132,7 +153,9 @@ class Graph {
                                : negated            ? "false"
                                                     : "true";
       if (state.starts_with('=')) state.remove_prefix(1);
-      node->facts.push_back((set_by_hand ? "set to " : "observed: ") + std::string(state));
+      const std::string words =
+          state.starts_with("!=") ? "not " + std::string(state.substr(2)) : std::string(state);
+      node->facts.push_back((set_by_hand ? "set to " : "observed: ") + words);
       node->set_by_hand = node->set_by_hand || set_by_hand;
       return;
     }
@@ -169,29 +192,21 @@ std::vector<std::string> variables_to_draw(const Info& model, const Answer& answ
   return names;
 }
 
-std::string draw(const Info& model, const Answer& answer, std::span<const Hypothesis> states) {
-  std::unordered_map<std::string_view, std::vector<const Hypothesis*>> by_variable;
-  for (const Hypothesis& state : states) by_variable[state.variable].push_back(&state);
+std::string draw(const Info& model, const Answer& answer, const Posteriors& posteriors) {
   const Graph graph(model, answer);
   const std::vector<bool> kept = graph.relevant();
   Drawing drawing(graph.directed);
   for (std::size_t v = 0; v < kept.size(); ++v) {
     if (!kept[v]) continue;
     const Graph::Node& node = graph.nodes[v];
-    std::vector<std::pair<std::string, std::string>> rows;
+    const Info::Variable& variable = model.variables[v];
+    const auto found = posteriors.find(variable.name);
+    Rows rows = found == posteriors.end() ? Rows() : state_rows(variable.states, found->second);
     for (const std::string& fact : node.facts) rows.emplace_back(fact, "");
-    std::vector<const Hypothesis*>& own = by_variable[model.variables[v].name];
-    std::ranges::stable_sort(own, [](auto* a, auto* b) { return a->posterior > b->posterior; });
-    for (const Hypothesis* h : std::span(own).first(std::min(own.size(), kStatesShown))) {
-      rows.emplace_back(h->name.substr(std::min(h->name.size(), h->variable.size() + 1)),
-                        percent(h->posterior));
-    }
-    const bool suspect = node.hypothesis && !answer.every_variable;
-    drawing.node(v, model.variables[v].name,
-                 !node.facts.empty() ? kObservedColour
-                 : suspect           ? kHypothesisColour
-                                     : kPlainColour,
-                 rows);
+    std::string_view colour = node.facts.empty() ? kPlainColour : kObservedColour;
+    if (node.hypothesis && !answer.every_variable)
+      colour = node.likely ? kLikelyColour : kHypothesisColour;
+    drawing.node(v, variable.name, colour, rows);
   }
   graph.draw_arcs(drawing, kept);
   return drawing.finish();

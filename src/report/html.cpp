@@ -20,6 +20,8 @@ constexpr std::array<std::string_view, 7> kTones = {"",    "strong",  "muted", "
 constexpr std::size_t kDeepestNested = 30;
 /// A last column with cells longer than this moves under its row on a phone.
 constexpr std::size_t kProseLength = 28;
+/// A heat map whose column names would need more characters than this sets them upright.
+constexpr std::size_t kLevelHeadings = 80;
 /// Stands in ids until the page's hash is known. Escaping keeps it out of all other text.
 constexpr char kPageMark = '\x01';
 
@@ -34,10 +36,9 @@ std::string markup(const Text& text, bool breakable = false) {
       safe += c;
       if (breakable && (c == '=' || c == '_')) safe += "<wbr>";
     }
-    html += tone == Tone::plain
-                ? safe
-                : fmt::format(R"(<span class="ab-{}">{}</span>)",
-                              kTones[static_cast<std::size_t>(tone)], safe);
+    html += tone == Tone::plain ? safe
+                                : fmt::format(R"(<span class="ab-{}">{}</span>)",
+                                              kTones[static_cast<std::size_t>(tone)], safe);
   }
   return html;
 }
@@ -90,7 +91,8 @@ class Page {
 
   void write(const Paragraph& paragraph) {
     if (paragraph.text.empty()) return;
-    out_ += (paragraph.is_footnote() ? R"(<p class="ab-footnote">)" : "<p>") + markup(paragraph.text) + "</p>\n";
+    out_ += (paragraph.is_footnote() ? R"(<p class="ab-footnote">)" : "<p>") +
+            markup(paragraph.text) + "</p>\n";
   }
 
   void write(const Callout& callout) {
@@ -124,7 +126,7 @@ class Page {
     const auto wordy = [&](const Row& row) {
       return row.at(last).text.plain().size() > kProseLength;
     };
-    const bool prose = shown.size() > 2 && std::ranges::any_of(table.rows, wordy);
+    const bool prose = shown.size() > 3 && std::ranges::any_of(table.rows, wordy);
     const auto cell = [&](std::string_view tag, std::size_t i, const std::string& content) {
       constexpr std::array<std::string_view, 3> kKinds = {"text", "number", "meter"};
       out_ += fmt::format(R"(<{0} class="ab-{1}{2}">{3}</{0}>)", tag,
@@ -138,7 +140,8 @@ class Page {
       out_ += "</tr></thead>";
     }
     for (const Row& row : table.rows) {
-      out_ += "\n<tr" + tint(row.shade, row.marked) + ">";
+      const bool continued = &row != table.rows.data() && row.at(shown[0]).text.empty();
+      out_ += "\n<tr" + tint(row.shade, row.marked, continued ? "ab-continued" : "") + ">";
       for (const std::size_t i : shown) cell("td", i, markup(row.at(i)));
       out_ += "</tr>";
       if (!prose || row.at(last).text.empty()) continue;
@@ -201,7 +204,9 @@ class Page {
           fmt::format(R"(<td class="ab-{}" style="--shade:{:.2f}">{}</td>)",
                       value < 0 ? "low" : "high", clamped(std::abs(value)), content);
     }
-    const auto lengthy = [](const std::string& name) { return name.size() > 7; };
+    const auto lengthy = [&](const std::string& name) {
+      return name.size() > 7 && name.size() * map.columns.size() > kLevelHeadings;
+    };
     out_ += fmt::format(R"(<div class="ab-scroll"><table class="ab-heat{}"><thead><tr><td></td>)",
                         std::ranges::any_of(map.columns, lengthy) ? " ab-upright" : "");
     for (const auto& name : map.columns) out_ += "<th><span>" + escape_html(name) + "</span></th>";

@@ -51,13 +51,14 @@ std::string_view style_sheet() {
 .abduce .ab-scroll { margin: .6em 0 .8em; overflow-x: auto }
 .abduce table { margin: 0; border: 0; color: inherit; font-size: 1em; font-variant-numeric: tabular-nums; table-layout: auto }
 .abduce table tr:nth-child(n) { background: none; border: 0; break-inside: avoid }
-.abduce .ab-table { width: 100%; border-collapse: collapse }
-.abduce .ab-table :is(td, th) { padding: .4em .65em; text-align: left; vertical-align: baseline }
+.abduce .ab-table { width: auto; min-width: min(100%, 30em); border-collapse: collapse }
+.abduce .ab-table :is(td, th) { padding: .4em .8em; text-align: left; vertical-align: baseline }
 .abduce .ab-table td { border-top: 1px solid var(--rule) }
-.abduce .ab-table th { color: var(--quiet); font-size: .85em; font-weight: 600; padding: .4em .76em; vertical-align: bottom }
-.abduce .ab-table .ab-number { width: 1%; text-align: right; white-space: nowrap }
+.abduce .ab-table tr.ab-continued td { padding-top: 0; border-top: 0 }
+.abduce .ab-table th { color: var(--quiet); font-size: .85em; font-weight: 600; padding: .4em .94em; vertical-align: bottom }
+.abduce .ab-table .ab-number { text-align: right; white-space: nowrap }
 .abduce .ab-table .ab-wide { min-width: 14em }
-.abduce .ab-table .ab-meter { width: 28%; min-width: 4em }
+.abduce .ab-table .ab-meter { width: 17em; min-width: 4em }
 .abduce .ab-bar { position: relative; display: inline-block; width: 100%; height: .7em; border-radius: 3px; background: var(--rule) }
 .abduce .ab-bar i { display: block; height: 100%; border-radius: 3px; background: var(--accent) }
 .abduce .ab-bar u { position: absolute; top: -4px; bottom: -4px; width: 4px; margin-left: -2px; border: solid var(--paper); border-width: 0 1px; background: var(--ink) }
@@ -86,7 +87,7 @@ std::string_view style_sheet() {
 .abduce .ab-heat { width: auto; border-collapse: separate; border-spacing: 2px; font-size: .87em }
 .abduce .ab-heat th { padding: .2em .6em; font-weight: 400; text-align: right; white-space: nowrap }
 .abduce .ab-heat tbody th { position: sticky; left: 0; background: var(--paper) }
-.abduce .ab-heat thead th { padding: .3em 0; text-align: center; vertical-align: bottom }
+.abduce .ab-heat thead th { padding: .3em; text-align: center; vertical-align: bottom }
 .abduce .ab-upright thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg }
 .abduce .ab-heat td { min-width: 3.9em; height: 2.5em; padding: 0; border-radius: 4px; text-align: center; vertical-align: middle }
 .abduce .ab-heat :is(.ab-low, .ab-high) { box-shadow: inset 0 0 0 1px rgb(128 138 155 / .2) }
@@ -98,6 +99,7 @@ std::string_view style_sheet() {
 .abduce p.ab-scale { color: var(--quiet); font-size: .87em }
 .abduce .ab-scale i { display: inline-block; width: 7em; height: .7em; margin: 0 .4em; border-radius: 3px; background: linear-gradient(90deg, rgb(var(--low)), var(--wash), rgb(var(--high))) }
 .abduce [popover] { width: min(34em, 94vw); max-height: 92vh; padding: 1.1em 1.3em; border: 1px solid var(--rule); border-radius: 10px; background: var(--paper); color: inherit; box-shadow: 0 12px 40px rgb(0 0 0 / .3) }
+.abduce [popover] table { width: 100% }
 .abduce [popover]::backdrop { background: rgb(10 14 22 / .4) }
 .abduce [popover] > button { float: right; width: 1.4em; font-size: 1.4em; line-height: 1 }
 .abduce [popover] > button + h3 { margin-top: 0; font-size: 1.15em }
@@ -127,7 +129,7 @@ std::string_view style_sheet() {
   .abduce .ab-table th.ab-number { white-space: normal }
   .abduce .ab-table .ab-meter { width: 18%; min-width: 3em }
   .abduce wbr { display: inline }
-  .abduce .ab-table { font-size: 13px }
+  .abduce .ab-table { font-size: 12.5px }
   .abduce .ab-wide { display: none }
   .abduce .ab-table .ab-narrow { display: table-row }
   .abduce .ab-table .ab-narrow td { padding: 0 .3em .5em 1em; border-top: 0 }

@@ -112,6 +112,12 @@ def test_graphviz_draws_names_as_text(abduce: Abduce, awkward_model: str) -> Non
     assert {"</script><b>x", '@SUM("\\N")', "63.9%", "observed: [a,b]"} <= labels
 
 
+def test_a_program_is_drawn_with_its_posteriors(abduce: Abduce) -> None:
+    program = abduce.write("p.pl", "0.5::a.\n0.5::b.\n0.5::c :- a.\nc :- b.\nquery(a).\n")
+    drawing = abduce.text("query", program, "-e", "c", "--dot", "-")
+    assert all(words in drawing for words in ["60.0%", "80.0%", "observed: true"])
+
+
 def test_a_drawing_leaves_out_what_does_not_matter(abduce: Abduce) -> None:
     drawing = abduce.text("query", ASIA, "-e", "smoke=yes", "-H", "lung", "--dot", "-")
     assert drawing.count("->") == 1

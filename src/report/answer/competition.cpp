@@ -23,9 +23,12 @@ std::string why_undefined(const Answer& answer, const Pair& pair) {
   return fmt::format("{} is {}", settled.short_name, settled.likely() ? "certain" : "ruled out");
 }
 
+/// Whether `a` is the more probable, or as near as rounding can tell.
+bool first_leads(const Pair& pair) { return pair.after[kOnlyA] >= pair.after[kOnlyB] * (1 - 1e-9); }
+
 /// What the less probable of the two would do to the other, were it found to be true.
 std::string effect(const Answer& answer, const Pair& pair, bool by_name) {
-  const bool a_leads = pair.after[kOnlyA] >= pair.after[kOnlyB];
+  const bool a_leads = first_leads(pair);
   const Hypothesis& leader = answer.hypotheses[a_leads ? pair.a : pair.b];
   const Hypothesis& other = answer.hypotheses[a_leads ? pair.b : pair.a];
   const double now = leader.posterior;
@@ -39,7 +42,7 @@ std::string effect(const Answer& answer, const Pair& pair, bool by_name) {
                         write(then));
   if (by_name)
     return fmt::format("were {} true, {} would {}", other.short_name, leader.short_name, change);
-  return fmt::format("with the other, the {} would {}", a_leads ? "first" : "second", change);
+  return "were the second true, the first would " + change;
 }
 
 /// How the two bear on each other, and whether `effect` would add to that.
@@ -77,12 +80,14 @@ std::string in_words(const Answer& answer, const Pair& pair, const Pair* previou
 }
 
 std::string title(const Answer& answer, const Pair& pair) {
-  return answer.hypotheses[pair.a].short_name + " vs " + answer.hypotheses[pair.b].short_name;
+  const std::string& a = answer.hypotheses[pair.a].short_name;
+  const std::string& b = answer.hypotheses[pair.b].short_name;
+  return first_leads(pair) ? a + " vs " + b : b + " vs " + a;
 }
 
 void define_parts(Document& document) {
   document.define("Direct and indirect",
-                  "the competition on a log scale, split into the part that held before the "
+                  "The competition on a log scale, split into the part that held before the "
                   "evidence and the part that the evidence brings by explaining away.");
 }
 
@@ -189,7 +194,7 @@ void add_competition(Layout& layout) {
   if (layout.on_page()) add_heat_map(layout);
   document.add(std::move(table));
   if (asked || !layout.on_page()) layout.mention_rest(answer.pairs.size(), shown, "pair");
-  document.define("Degree", "above 0, learning that one is true would make the other less likely.");
+  document.define("Degree", "Above 0, learning that one is true would make the other less likely.");
   define_parts(document);
   add_simplifications(layout);
 }

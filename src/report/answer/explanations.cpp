@@ -18,28 +18,28 @@ constexpr std::size_t kFewClaims = 4;
 const char* meaning_of(Method method) {
   switch (method) {
     case Method::mpe:
-      return "the most probable states of all unobserved variables at once. Whatever an "
+      return "The most probable states of all unobserved variables at once. Whatever an "
              "explanation does not name is normal.";
     case Method::mre:
-      return "the statements about some of the hypotheses that the evidence supports most, by "
+      return "The statements about some of the hypotheses that the evidence supports most, by "
              "Bayes factor. An explanation leaves open whatever it does not name.";
     case Method::minimal:
-      return "sets of assumptions that account for the evidence, with none to spare.";
+      return "Sets of assumptions that account for the evidence, with none to spare.";
     case Method::tree:
-      return "the paths of a tree that asks, at each step, about the hypothesis that tells most "
+      return "The paths of a tree that asks, at each step, about the hypothesis that tells most "
              "about the others.";
     case Method::causal_tree:
-      return "the paths of a tree that sets, at each step, the hypothesis with the most causal "
+      return "The paths of a tree that sets, at each step, the hypothesis with the most causal "
              "effect on the evidence. The score is the log2 of how many times more probable that "
              "would make the evidence.";
     case Method::frugal:
-      return "the states of the hypotheses that come out best most often, as the less relevant "
+      return "The states of the hypotheses that come out best most often, as the less relevant "
              "variables vary.";
     case Method::independent:
-      return "the most probable accounts of the evidence that leave out each cause that would "
+      return "The most probable accounts of the evidence that leave out each cause that would "
              "make no difference to it.";
     default:
-      return "the most probable states of all the hypotheses at once. Whatever an explanation "
+      return "The most probable states of all the hypotheses at once. Whatever an explanation "
              "does not name is normal, so no two explanations can both be true.";
   }
 }
@@ -68,7 +68,7 @@ std::string contrast(const Explanation& other, const Explanation& best, std::siz
                   [&](const std::string& claim) { return changed.contains(variable(claim)); });
   }
   const std::size_t changes = gained.size() + lost.size();
-  if (changes == 0 || changes + 1 >= other.claims.size()) return "";
+  if (changes == 0 || 2 * changes > other.claims.size()) return "";
   if (gained.empty()) return "as 1, but without " + listed(lost, "or", most);
   return "as 1, but with " + listed(gained, "and", most) +
          (lost.empty() ? "" : ", and without " + listed(lost, "or", most));
@@ -115,7 +115,9 @@ Table ranking_table(const Layout& layout, const Ranking& ranking) {
   for (const Explanation& e : all) {
     const std::size_t most = layout.fit(std::max(e.claims.size(), all[0].claims.size()), 8, 40);
     const bool first = table.rows.empty();
-    std::string words = first || layout.options.show_all ? "" : contrast(e, all[0], most);
+    const bool comparable = is_complete(ranking.method) || ranking.method == Method::minimal;
+    std::string words =
+        first || !comparable || layout.options.show_all ? "" : contrast(e, all[0], most);
     if (words.empty()) words = describe(e, ranking.method, most);
     table.add({muted(fmt::format("{}.", table.rows.size() + 1)),
                Text(std::move(words), first ? Tone::strong : Tone::plain),
@@ -127,7 +129,8 @@ Table ranking_table(const Layout& layout, const Ranking& ranking) {
                                : "no"});
   }
   const auto needs_title = [](std::size_t column) { return column >= 4 && column != 7; };
-  if (!layout.on_page() && std::ranges::none_of(table.shown(layout.options), needs_title)) {
+  if (!layout.on_page() && !tiny &&
+      std::ranges::none_of(table.shown(layout.options), needs_title)) {
     for (Column& column : table.columns) column.title.clear();
   }
   return table;
@@ -141,17 +144,17 @@ void define_measures(Document& document, const Ranking& ranking) {
   document.define("Method " + name_of(ranking.method), meaning_of(ranking.method));
   if (any(&Explanation::matter_of_course)) {
     document.define("A matter of course",
-                    "the assumptions account for more than it takes to state them. An exception "
+                    "The assumptions account for more than it takes to state them. An exception "
                     "accounts for little but itself.");
   }
   if (any(&Explanation::mean_course)) {
     document.define("Mean course",
-                    "how well, from 0 to 1, the examples bear out the rules that prove them once "
+                    "How well, from 0 to 1, the examples bear out the rules that prove them once "
                     "the assumptions have joined the theory.");
   }
   if (any(&Explanation::consilient)) {
     document.define("Consilient",
-                    "the assumptions and the rules that they call on hang together, and do not "
+                    "The assumptions and the rules that they call on hang together, and do not "
                     "fall into separate accounts.");
   }
 }
@@ -212,9 +215,14 @@ Tree proof_tree(const std::vector<ProofStep>& proof, std::size_t shown) {
 
 void add_proofs(Layout& layout, const Ranking& ranking) {
   const std::vector<Explanation>& all = ranking.explanations;
-  if (all[0].proof.empty()) return;
-  const std::size_t proofs = layout.fit(all.size(), 1, 20);
-  layout.document.heading(proofs > 1 ? "Proofs" : "Proof", "how the evidence follows");
+
+  const std::size_t proven =
+      std::ranges::find_if(all, [](auto& e) { return e.proof.empty(); }) - all.begin();
+  const std::size_t proofs = layout.fit(proven, 1, 20);
+  if (proofs == 0) return;
+  layout.document.heading(proofs > 1 ? "Proofs" : "Proof",
+                          all.size() > 1 && proofs == 1 ? "how the evidence follows from the first"
+                                                        : "how the evidence follows");
   for (std::size_t i = 0; i < proofs; ++i) {
     const std::size_t steps = layout.fit(all[i].proof.size(), 12, 1000);
     Layout part{layout.answer, layout.options, Document()};
@@ -225,7 +233,7 @@ void add_proofs(Layout& layout, const Ranking& ranking) {
     target.mention_rest(all[i].proof.size(), steps, "step");
     if (i > 0) layout.document.fold(label, std::move(part.document), Show::always);
   }
-  if (layout.on_page()) layout.mention_rest(all.size(), proofs, "proof");
+  if (layout.on_page()) layout.mention_rest(proven, proofs, "proof");
 }
 
 std::string why_none(const Ranking& ranking) {
@@ -255,14 +263,20 @@ void add_explanations(Layout& layout) {
     return;
   }
   const bool one = ranking.explanations.size() == 1;
-  std::string aside;
-  if (ranking.coverage && !one) {
-    aside = fmt::format("together {} of the probability", percent(ranking.coverage));
-  } else if (ranking.method != Method::map) {
-    aside = "method " + name_of(ranking.method);
+  std::string aside = ranking.method == Method::map ? "" : "method " + name_of(ranking.method);
+  if (ranking.method == Method::minimal) aside = "assumptions that suffice, with none to spare";
+  if (ranking.coverage.value_or(0) >= 1e-3 && !one) {
+    aside += fmt::format("{}together {} of the probability", aside.empty() ? "" : "; ",
+                         percent(ranking.coverage));
   }
   document.heading(one ? "Best explanation" : "Best explanations", std::move(aside));
   document.add(ranking_table(layout, ranking));
+  const auto names_rule = [](const Explanation& e) {
+    return std::ranges::any_of(e.claims, [](auto& claim) { return claim.find('@') != claim.npos; });
+  };
+  if (ranking.method == Method::minimal && std::ranges::any_of(ranking.explanations, names_rule)) {
+    document.paragraph(muted("head@N assumes that the probabilistic rule on line N takes effect."));
+  }
   define_measures(document, ranking);
   add_caveat(layout, ranking);
   add_branches(layout, ranking);

@@ -20,11 +20,11 @@ struct RankColumn {
 };
 constexpr RankColumn kRankColumns[] = {
     {Rank::likelihood, "Likelihood", &Hypothesis::likelihood,
-     "the probability of the evidence, were the hypothesis true."},
+     "The probability of the evidence, were the hypothesis true."},
     {Rank::overlap, "Overlap", &Hypothesis::overlap,
-     "of the cases in which the hypothesis or the evidence holds, the share in which both do."},
+     "Of the cases in which the hypothesis or the evidence holds, the share in which both do."},
     {Rank::product, "Product", &Hypothesis::product,
-     "the posterior times the probability of the evidence, were the hypothesis true."}};
+     "The posterior times the probability of the evidence, were the hypothesis true."}};
 
 std::vector<const Hypothesis*> suspects(const Answer& answer) {
   std::vector<const Hypothesis*> found;
@@ -159,10 +159,11 @@ void add_hypotheses(Layout& layout) {
   if (!moved) return;
   document.define(
       "Prior and posterior",
-      std::string("the probability before the evidence, and after it.") +
+      std::string("The probability before the evidence, and after it.") +
           (layout.on_page() ? " The bar is the posterior; the tick marks the prior." : ""));
   document.define("Bayes factor",
-                  "how many times more probable the evidence is if the hypothesis is true than if it is false.");
+                  "How many times more probable the evidence is if the hypothesis is true than if "
+                  "it is false.");
   if (has_extra) document.define(extra->title, extra->meaning);
 }
 
@@ -178,13 +179,13 @@ void add_findings(Layout& layout) {
     if (left-- == 0) break;
     const std::string& name = hypothesis->short_name;
     if (!pro.empty()) table.add({name, muted("for"), pro});
-      if (!contra.empty()) table.add({pro.empty() ? name : "", muted("against"), contra});
+    if (!contra.empty()) table.add({pro.empty() ? name : "", muted("against"), contra});
   }
   if (table.rows.empty()) return;
   layout.document.heading("For and against", "what each finding does to the odds");
   layout.document.add(std::move(table));
   layout.document.define("×3 and ÷3",
-                         "the odds of the hypothesis are three times as high, or a third as high, "
+                         "The odds of the hypothesis are three times as high, or a third as high, "
                          "as they would be with that finding left out.");
 }
 

@@ -69,9 +69,9 @@ std::string worth(const Test& test) {
 
 void define_measures(Document& document) {
   document.define("Bits",
-                  "how much the result would tell, on average, about which explanation is true. "
+                  "How much the result would tell, on average, about which explanation is true. "
                   "One bit settles a choice between two equal rivals.");
-  document.define("No. 1, No. 2, …", "each explanation's posterior after that outcome.");
+  document.define("No. 1, No. 2, …", "Each explanation's posterior after that outcome.");
 }
 
 void add_ranked_tests(Layout& layout, const std::vector<const Test*>& tests) {
