@@ -9,24 +9,19 @@
 // Highway's own header must follow, once for each target.
 #include <hwy/highway.h>
 
+#include "explain/methods/pair_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace abduce::studies::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace explain::HWY_NAMESPACE;
 using explain::PairModels;
-using Tag = hn::ScalableTag<double>;
-using V = hn::Vec<Tag>;
 using WordTag = hn::RebindToUnsigned<Tag>;
 using Words = hn::Vec<WordTag>;
 /// A model takes six numbers, so one draw of 128 bits gives 21 to each.
 using Draws = std::array<PairModels::Lanes, 6>;
 
-struct Table {
-  V both, first, second, neither;
-};
-
-HWY_INLINE V all(double value) { return hn::Set(Tag(), value); }
 HWY_INLINE Words words(std::uint64_t value) { return hn::Set(WordTag(), value); }
 
 /// The whole product of each lane's low half.
@@ -39,21 +34,19 @@ HWY_INLINE Words times(Words word, std::uint32_t factor) {
 #endif
 }
 
-/// `explain::random_bits` for many indices at once, which compilers do not manage from the
-/// library's code. Each word is the low half of its lane; the high half is never read.
-HWY_INLINE std::array<Words, 4> philox(std::uint64_t seed, std::uint64_t stream, Words index) {
-  std::array<Words, 4> c{index, words(stream), words(stream >> 32), words(0)};
-#pragma GCC unroll 16
-  for (std::uint64_t round = 0; round < explain::kPhiloxRounds; ++round) {
-    const Words first = times(c[0], PHILOX_M4x32_0);
-    const Words second = times(c[2], PHILOX_M4x32_1);
+/// One round of `explain::random_bits` for many indices at once, which compilers do not manage from
+/// the library's code. Each word is the low half of its lane; the high half is never read.
+struct Philox {
+  HWY_INLINE Philox next(std::uint64_t seed, std::uint64_t round) const {
+    const Words first = times(a, PHILOX_M4x32_0);
+    const Words second = times(c, PHILOX_M4x32_1);
     const Words key0 = words(seed + round * PHILOX_W32_0);
     const Words key1 = words((seed >> 32) + round * PHILOX_W32_1);
-    c = {hn::Xor3(hn::ShiftRight<32>(second), c[1], key0), second,
-         hn::Xor3(hn::ShiftRight<32>(first), c[3], key1), first};
+    return {hn::Xor3(hn::ShiftRight<32>(second), b, key0), second,
+            hn::Xor3(hn::ShiftRight<32>(first), d, key1), first};
   }
-  return c;
-}
+  Words a, b, c, d;
+};
 
 /// Uniform on (0, 1), ends left out, from bits 31 to 51: the top of a double's fraction.
 HWY_INLINE V uniform(Words bits) {
@@ -66,16 +59,31 @@ HWY_INLINE Words spare_bits(Words a, Words b) {
   return hn::OrAnd(hn::ShiftLeft<41>(a), hn::ShiftLeft<31>(b), words(std::uint64_t{0x3FF} << 31));
 }
 
+HWY_INLINE void share_out(const Philox& bits, Draws& draws, std::size_t lane) {
+  hn::Store(uniform(hn::ShiftLeft<20>(bits.a)), Tag(), &draws[0][lane]);
+  hn::Store(uniform(hn::ShiftLeft<20>(bits.b)), Tag(), &draws[1][lane]);
+  hn::Store(uniform(hn::ShiftLeft<20>(bits.c)), Tag(), &draws[2][lane]);
+  hn::Store(uniform(hn::ShiftLeft<20>(bits.d)), Tag(), &draws[3][lane]);
+  hn::Store(uniform(spare_bits(bits.a, bits.b)), Tag(), &draws[4][lane]);
+  hn::Store(uniform(spare_bits(bits.c, bits.d)), Tag(), &draws[5][lane]);
+}
+
+/// Each round waits for the one before, so two vectors take turns.
 HWY_INLINE void draw(std::uint64_t seed, std::uint64_t stream, Draws& draws) {
-  Words index = hn::Iota(WordTag(), 0);
-  for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
-    const auto bits = philox(seed, stream, index);
-    index += words(hn::Lanes(Tag()));
-    for (std::size_t word = 0; word < bits.size(); ++word) {
-      hn::Store(uniform(hn::ShiftLeft<20>(bits[word])), Tag(), &draws[word][lane]);
+  const std::size_t lanes = hn::Lanes(Tag());
+  Philox start{hn::Iota(WordTag(), 0), words(stream), words(stream >> 32), words(0)};
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += 2 * lanes) {
+    Philox one = start;
+    start.a += words(lanes);
+    Philox two = start;
+    start.a += words(lanes);
+#pragma GCC unroll 16
+    for (std::uint64_t round = 0; round < explain::kPhiloxRounds; ++round) {
+      one = one.next(seed, round);
+      two = two.next(seed, round);
     }
-    hn::Store(uniform(spare_bits(bits[0], bits[1])), Tag(), &draws[4][lane]);
-    hn::Store(uniform(spare_bits(bits[2], bits[3])), Tag(), &draws[5][lane]);
+    share_out(one, draws, lane);
+    share_out(two, draws, lane + lanes);
   }
 }
 
@@ -86,26 +94,36 @@ HWY_INLINE Table independent(V p, V q) {
   return {p * q, p * (one - q), (one - p) * q, (one - p) * (one - q)};
 }
 
-/// The posterior, from equations (7) to (9). P(H|E) is drawn from the values that give a
-/// probability model; the paper does not say what happens to the others.
-HWY_INLINE Table competing(double degree, V spread, V share) {
-  const V one = all(1);
-  const V offset = between(all(-0.1), all(0.1), spread);
-  const V d1 = all(degree) + offset;
-  const V d2 = all(degree) - offset;
-  // With r = (1 + d) / (1 - d), these are r1 - 1 and r2 - 1, times (1 - d1) (1 - d2).
-  const V unit = (one - d1) * (one - d2);
-  const V excess1 = (d1 + d1) * (one - d2);
-  const V excess2 = (d2 + d2) * (one - d1);
-  const V least = degree > 0 ? excess1 / (unit + excess1 + excess2) : all(0);
-  const V not_p = between(least, hn::Min(one, excess1 / excess2), share);
-  const V p = one - not_p;
-  // P(G|H,E) and P(G|not H,E), with P(not G|E) = P(not H|E) (r2 - 1) / (r1 - 1).
-  const V scale = (excess1 - excess2 * not_p) / (excess1 * (unit + excess2 * not_p));
-  const V a2 = scale * unit;
-  const V b2 = scale * (unit + excess2);
-  return {p * a2, p * (one - a2), not_p * b2, not_p * (one - b2)};
-}
+/// With r = (1 + d) / (1 - d) for each side of equation (4): 1, r1 - 1 and r2 - 1, all times
+/// (1 - d1) (1 - d2).
+struct Sides {
+  HWY_INLINE Sides(V degree, V spread) {
+    const V offset = between(all(-0.1), all(0.1), spread);
+    const V d1 = degree + offset;
+    const V d2 = degree - offset;
+    unit = (all(1) - d1) * (all(1) - d2);
+    excess1 = (d1 + d1) * (all(1) - d2);
+    excess2 = (d2 + d2) * (all(1) - d1);
+  }
+
+  /// P(not H|E), among the values that give a probability model. The paper does not say what
+  /// happens to the others.
+  [[nodiscard]] HWY_INLINE V draw_not_p(bool competing, V share) const {
+    const V least = competing ? excess1 / (unit + excess1 + excess2) : all(0);
+    return between(least, hn::Min(all(1), excess1 / excess2), share);
+  }
+
+  /// By equations (7) to (9), in which a2 is P(G|H,E) and b2 is P(G|not H,E).
+  [[nodiscard]] HWY_INLINE Table posterior(V not_p) const {
+    const V scale = (excess1 - excess2 * not_p) / (excess1 * (unit + excess2 * not_p));
+    const V a2 = scale * unit;
+    const V b2 = scale * (unit + excess2);
+    const V p = all(1) - not_p;
+    return {p * a2, p * (all(1) - a2), not_p * b2, not_p * (all(1) - b2)};
+  }
+
+  V unit, excess1, excess2;
+};
 
 /// The table given that the evidence is false, in which each hypothesis is less probable, by
 /// equation (10). Drawing P(G|not H) between its limits is drawing that cell between its own.
@@ -117,30 +135,32 @@ HWY_INLINE Table otherwise(const Table& after, V share_h, V share_g, V share_cel
   return {y - second, x - (y - second), second, not_x - second};
 }
 
-HWY_INLINE void store(const Table& table, std::array<PairModels::Lanes, 4>& cells,
-                      std::size_t lane) {
-  hn::Store(table.both, Tag(), &cells[0][lane]);
-  hn::Store(table.first, Tag(), &cells[1][lane]);
-  hn::Store(table.second, Tag(), &cells[2][lane]);
-  hn::Store(table.neither, Tag(), &cells[3][lane]);
-}
-
+/// In three short passes: one long one would spend its time waiting for its divisions.
 void generate_lanes(std::uint64_t seed, int tenths, std::uint64_t block, PairModels& models) {
   alignas(64) Draws draws;
   draw(seed, block * 32 + (tenths + 16), draws);
-  for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
-    const auto share = [&](std::size_t which)
-                           HWY_ATTR { return hn::Load(Tag(), &draws[which][lane]); };
-    const Table after = tenths == 0 ? independent(share(0), share(1))
-                                    : competing(tenths / 10.0, share(0), share(1));
-    const V evidence = share(2);
-    const Table other = otherwise(after, share(3), share(4), share(5));
+  const V degree = all(tenths / 10.0);
+  const std::size_t lanes = hn::Lanes(Tag());
+  for (std::size_t lane = 0; tenths != 0 && lane < PairModels::kSize; lane += lanes) {
+    const Sides sides(degree, load(draws[0], lane));
+    hn::Store(sides.draw_not_p(tenths > 0, load(draws[1], lane)), Tag(), &draws[1][lane]);
+  }
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += lanes) {
+    const V first = load(draws[0], lane);
+    const V second = load(draws[1], lane);
+    (tenths == 0 ? independent(first, second) : Sides(degree, first).posterior(second))
+        .store(models.after, lane);
+  }
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += lanes) {
+    const Table after = load(models.after, lane);
+    const V evidence = load(draws[2], lane);
+    const Table other =
+        otherwise(after, load(draws[3], lane), load(draws[4], lane), load(draws[5], lane));
     const Table before{between(other.both, after.both, evidence),
                        between(other.first, after.first, evidence),
                        between(other.second, after.second, evidence),
                        between(other.neither, after.neither, evidence)};
-    store(before, models.before, lane);
-    store(after, models.after, lane);
+    before.store(models.before, lane);
     hn::Store(evidence, Tag(), &models.evidence[lane]);
   }
 }

@@ -7,7 +7,8 @@
 
 namespace abduce::explain {
 
-constexpr unsigned kPhiloxRounds = 10;
+/// The fewest in which the generator's authors know of no statistical flaw.
+constexpr unsigned kPhiloxRounds = 8;
 
 /// 128 random bits that depend only on their arguments (Philox; Salmon et al. 2011), so that no
 /// result depends on which thread draws them.

@@ -8,19 +8,11 @@
 // Highway's own header must follow, once for each target.
 #include <hwy/highway.h>
 
+#include "explain/methods/pair_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace abduce::explain::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::ScalableTag<double>;
-using V = hn::Vec<Tag>;
-
-struct Table {
-  V both, first, second, neither;
-};
-
-HWY_INLINE V all(double value) { return hn::Set(Tag(), value); }
 
 /// Greater by more than rounding, so that hypotheses that are alike tie under every reading.
 HWY_INLINE auto beats(V a, V b) { return a > b * all(1 + 1e-10); }
@@ -63,23 +55,24 @@ HWY_INLINE V count_likely(const Table& a) {
 }
 
 /// All three simplifications keep the true likelihood of each cell, and differ in its prior.
+/// `shrink` is P(H or G) / (P(H) + P(G)).
 template <Rank rank>
-HWY_INLINE V verdict(const Table& before, const Table& after, V evidence) {
-  const Table likelihood{over(after.both, before.both), over(after.first, before.first),
-                         over(after.second, before.second), over(after.neither, before.neither)};
-  const V either = before.both + before.first + before.second;
-  const V shrink = over(either, either + before.both);
+HWY_INLINE V verdict(const Table& before, const Table& after, const Table& likelihood, V shrink,
+                     V evidence) {
   const V h = (before.both + before.first) * shrink;
   const V g = (before.both + before.second) * shrink;
   const V not_h = g + before.neither;
   const V not_g = h + before.neither;
 
-  const Table mex1{all(0), before.first, before.second, before.both + before.neither};
-  const Table mex2{all(0), h, g, before.neither};
+  const V none = all(-0.0);  // unlike 0.0, it drops out of sums at compile time
+  const Table mex1{none, before.first, before.second, before.both + before.neither};
+  const Table mex1_after{none, after.first, after.second, mex1.neither * likelihood.neither};
+  const Table mex2{none, h, g, before.neither};
+  const Table mex2_after{none, h * likelihood.first, g * likelihood.second, after.neither};
   const Table ind{h * g, h * not_g, not_h * g, not_h * not_g};
   const Table ind_after = times(ind, likelihood);
-  return choose<rank>(Reading::mex1, mex1, times(mex1, likelihood), evidence) +
-         choose<rank>(Reading::mex2, mex2, times(mex2, likelihood), evidence) +
+  return choose<rank>(Reading::mex1, mex1, mex1_after, evidence) +
+         choose<rank>(Reading::mex2, mex2, mex2_after, evidence) +
          choose<rank>(Reading::ind, ind, ind_after, evidence) +
          choose<rank>(Reading::truth, before, after, evidence) +
          count_likely(after) * all(1 << Verdict::kLikelyShift) +
@@ -87,17 +80,25 @@ HWY_INLINE V verdict(const Table& before, const Table& after, V evidence) {
                             all(1 << Verdict::kIndependentShift));
 }
 
-HWY_INLINE Table load(const std::array<PairModels::Lanes, 4>& cells, std::size_t lane) {
-  return {hn::Load(Tag(), &cells[0][lane]), hn::Load(Tag(), &cells[1][lane]),
-          hn::Load(Tag(), &cells[2][lane]), hn::Load(Tag(), &cells[3][lane])};
-}
-
 template <Rank rank>
 void judge_by(const PairModels& models, std::int32_t* codes) {
+  // The divisions get a pass of their own, so that the rest need not wait for them.
+  alignas(64) std::array<PairModels::Lanes, 4> likelihoods;
+  alignas(64) PairModels::Lanes shrink;
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
+    const Table before = load(models.before, lane);
+    const Table after = load(models.after, lane);
+    const Table likelihood{over(after.both, before.both), over(after.first, before.first),
+                           over(after.second, before.second), over(after.neither, before.neither)};
+    likelihood.store(likelihoods, lane);
+    const V either = before.both + before.first + before.second;
+    hn::Store(over(either, either + before.both), Tag(), &shrink[lane]);
+  }
   const hn::Rebind<std::int32_t, Tag> whole;
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
-    const V code = verdict<rank>(load(models.before, lane), load(models.after, lane),
-                                 hn::Load(Tag(), &models.evidence[lane]));
+    const V code =
+        verdict<rank>(load(models.before, lane), load(models.after, lane), load(likelihoods, lane),
+                      load(shrink, lane), load(models.evidence, lane));
     hn::StoreU(hn::DemoteTo(whole, code), whole, codes + lane);
   }
 }
