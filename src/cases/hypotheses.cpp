@@ -16,11 +16,16 @@ Hypotheses::Hypotheses(const explain::Inquiry& inquiry, std::span<const Variable
     variables.push_back(inquiry.variables[i]);
     normal.push_back(inquiry.normal[i]);
   }
+  std::unordered_set<VariableId> asserted;
   for (std::size_t i = 0; i < inquiry.hypotheses.size(); ++i) {
     const Literal literal = inquiry.hypotheses[i];
     const auto slot = slots.find(literal.variable);
     if (slot == slots.end()) continue;
-    if (!inquiry.listed_only[i]) suspects.push_back(entries.size());
+    // A column of truths asks for both states of its atom, of which only one is a suspect.
+    const bool denial = inquiry.network().variable(literal.variable).kind == Variable::Kind::atom &&
+                        literal.state == 0 && asserted.contains(literal.variable);
+    if (literal.state == 1) asserted.insert(literal.variable);
+    if (!inquiry.listed_only[i] && !denial) suspects.push_back(entries.size());
     entries.push_back({literal, slot->second, inquiry.network().label(literal),
                        explain::short_name(inquiry.network(), literal)});
   }
@@ -32,8 +37,10 @@ std::vector<std::string> usual_causes(const explain::Inquiry& inquiry, const Que
   constexpr std::size_t kMostCauses = 12;
   const std::vector<std::size_t> rows = block.sound_rows();
   std::map<VariableId, std::size_t> votes;
-  for (std::size_t i = 0; i < std::min(kVoters, rows.size()); ++i) {
-    Question own{.evidence = block.findings(inquiry.network(), rows[i]), .normal = question.normal};
+  const std::size_t voters = std::min(kVoters, rows.size());
+  for (std::size_t i = 0; i < voters; ++i) {
+    const std::size_t row = rows[i * rows.size() / voters];
+    Question own{.evidence = block.findings(inquiry.network(), row), .normal = question.normal};
     own.evidence.insert(own.evidence.end(), question.evidence.begin(), question.evidence.end());
     try {
       for (const VariableId cause :
@@ -45,6 +52,9 @@ std::vector<std::string> usual_causes(const explain::Inquiry& inquiry, const Que
     } catch (const InputError&) {
       continue;  // the case gets its error when its turn comes
     }
+  }
+  if (votes.empty()) {
+    for (const VariableId cause : inquiry.variables) ++votes[cause];
   }
   for (const VariableId column : block.variables) votes.erase(column);
   std::vector<VariableId> causes;

@@ -30,8 +30,8 @@ struct Hypotheses {
   std::vector<std::size_t> suspects;
 };
 
-/// For a model that marks none: the variables that the first cases of `block` most often choose as
-/// their likeliest causes.
+/// For a model that marks none: the variables that a sample of the cases of `block` most often
+/// choose as their likeliest causes.
 std::vector<std::string> usual_causes(const explain::Inquiry& inquiry, const Question& question,
                                       const Block& block);
 

@@ -380,6 +380,7 @@ TEST(Cases, HypothesesAreChosenWhereNoneAreNamed) {
       answer_cases(asia(), {cells("xray", {"yes"}), cells("dysp", {"yes"})}, {Kind::explain});
   EXPECT_NEAR(number(results, "lung=yes", 0), 0.621, 5e-4);
   EXPECT_HOLDS(results.summary.notes.at(0), "chosen");
+  EXPECT_EQ(answer_cases(asia(), {cells("xray", {"?!"})}, {Kind::explain}).summary.failed, 1);
 }
 
 TEST(Cases, OtherMethodsAskEachCase) {
@@ -400,6 +401,11 @@ TEST(Cases, ProgramsTakeAtomsAsColumns) {
   EXPECT_NEAR(number(weighed, "rain", 0), 1.0 / 3, 1e-12);
   EXPECT_EQ(text(weighed, "explanation", 1), "hose");
   EXPECT_HOLDS(text(weighed, "error", 2), "impossible");
+  const auto scored = answer_cases(Model::parse("0.2::rain. 0.5::hose." + rules, "pl"),
+                                   {cells("wet(lawn)", {"true"}), cells("rain", {"false"})},
+                                   {.kind = Kind::explain, .truth = "rain"});
+  EXPECT_EQ(text(scored, "leader", 0), "rain");
+  EXPECT_NEAR(*scored.summary.score->log_loss, std::log(1.5), 1e-12);
   const auto assumed = answer_cases(Model::parse("abducible(rain). abducible(hose)." + rules, "pl"),
                                     table, {Kind::explain});
   EXPECT_EQ(text(assumed, "explanation", 1), "hose");
