@@ -43,14 +43,25 @@ class Arranger {
     const Numbers from_one_end = distances(farthest(distances(seeds_)));
     const std::array keys{greatest_below(declared, 0), Numbers(circuit_.size()), from_one_end,
                           distances(farthest(from_one_end))};
-    std::vector<double> least(seeds_.size(), std::numeric_limits<double>::infinity());
-    Numbers chosen(circuit_.size());
+    std::vector<Numbers> orders;
     for (const Numbers& key : keys) {
-      const std::vector<double> costs = widths(lay_out(key));
-      for (GateId gate = 1; gate < circuit_.size(); ++gate) {
-        if (costs[part_[gate]] < least[part_[gate]]) chosen[gate] = key[gate];
+      orders.push_back(input_order(key));
+      orders.push_back(hoisted(orders.back()));
+    }
+    std::vector<double> least(seeds_.size(), std::numeric_limits<double>::infinity());
+    Numbers winners(seeds_.size());
+    for (std::uint32_t order = 0; order < orders.size(); ++order) {
+      if (std::ranges::find(orders, orders[order]) != orders.begin() + order) continue;
+      const std::vector<double> costs = widths(lay_out(orders[order]));
+      for (std::size_t part = 0; part < costs.size(); ++part) {
+        if (costs[part] < least[part]) winners[part] = order;
+        least[part] = std::min(least[part], costs[part]);
       }
-      std::ranges::transform(least, costs, least.begin(), std::ranges::min);
+    }
+    Numbers chosen;
+    for (std::uint32_t order = 0; order < orders.size(); ++order) {
+      std::ranges::copy_if(orders[order], std::back_inserter(chosen),
+                           [&](GateId gate) { return winners[part_[gate]] == order; });
     }
     return lay_out(chosen).circuit;
   }
@@ -166,7 +177,7 @@ class Arranger {
     return result;
   }
 
-  /// The choices and abducibles, each by its first input.
+  /// The choices and abducibles, each by the gate of one of its inputs.
   [[nodiscard]] Numbers input_order(const Numbers& key) const {
     Numbers stack;
     for (const Wire wire : circuit_.required) {
@@ -184,7 +195,7 @@ class Arranger {
       seen[stratum_of_[gate]] = true;
       if (circuit_.is_input(gate)) {
         const InputId first = inputs_[circuit_.input(gate)].first;
-        if (!placed[first]) order.push_back(first);
+        if (!placed[first]) order.push_back(gate);
         placed[first] = true;
       } else {
         const Numbers next = sources(strata_[stratum_of_[gate]], key);
@@ -194,14 +205,42 @@ class Arranger {
     return order;
   }
 
+  [[nodiscard]] const Input& input_at(GateId gate) const { return inputs_[circuit_.input(gate)]; }
+
+  /// By input: the place of its choice in the order, counting from 1.
+  [[nodiscard]] Numbers arrivals(const Numbers& order) const {
+    Numbers arrival(inputs_.size());
+    for (std::uint32_t time = 0; time < order.size(); ++time) {
+      const Input& input = input_at(order[time]);
+      std::fill_n(arrival.begin() + input.first, input.values, time + 1);
+    }
+    return arrival;
+  }
+
+  /// The order with each input that only one gate reads moved up to that gate's other operands.
+  /// Two findings with the same causes and their own noise then go side by side, cause by cause.
+  [[nodiscard]] Numbers hoisted(Numbers order) const {
+    const auto is_private = [&](GateId gate) {
+      return circuit_.is_input(gate) && readers_[gate].size() == 1 && input_at(gate).values <= 2;
+    };
+    const Numbers usual = arrivals(order);
+    Numbers shared(inputs_.size());
+    for (InputId input = 0; input < shared.size(); ++input) {
+      if (!is_private(gate_of_[input])) shared[input] = usual[input];
+    }
+    const Numbers ready = greatest_below(shared, 0);
+    std::ranges::stable_sort(order, {}, [&](GateId gate) {
+      const std::uint32_t own = usual[circuit_.input(gate)];
+      const std::uint32_t others = is_private(gate) ? ready[readers_[gate].front().gate()] : 0;
+      return others == 0 ? own : std::min(own, others);
+    });
+    return order;
+  }
+
   /// Every operand from outside its reader's stratum, at the time when it is ready. Each stratum
   /// ends with a step that has its first gate as the operand.
   [[nodiscard]] std::vector<Step> schedule(const Numbers& order) const {
-    Numbers arrival(inputs_.size());
-    for (std::uint32_t time = 0; time < order.size(); ++time) {
-      std::fill_n(arrival.begin() + order[time], inputs_[order[time]].values, time + 1);
-    }
-    const Numbers ready = greatest_below(arrival, 0);
+    const Numbers ready = greatest_below(arrivals(order), 0);
     std::vector<Step> steps;
     for (const auto [first, end, cyclic] : strata_) {
       for (GateId gate = first; gate < end; ++gate) {
@@ -227,18 +266,18 @@ class Arranger {
     }
   }
 
-  [[nodiscard]] Layout lay_out(const Numbers& key) const {
+  [[nodiscard]] Layout lay_out(const Numbers& order) const {
     Layout layout;
     Circuit& result = layout.circuit;
     std::vector<Wire> made(circuit_.size());
     for (GateId gate = 1; gate < circuit_.size(); ++gate) {
       if (circuit_.kind(gate) == Circuit::Kind::all) made[gate] = kTrue;
     }
-    const Numbers order = input_order(key);
     std::uint32_t now = 0;
     for (const auto [time, gate, operand] : schedule(order)) {
       for (; now < time; ++now) {
-        for (InputId input = order[now]; input < order[now] + inputs_[order[now]].values; ++input) {
+        const Input& choice = input_at(order[now]);
+        for (InputId input = choice.first; input < choice.first + choice.values; ++input) {
           const Wire wire = result.add_input(input);
           if (gate_of_[input] != 0) made[gate_of_[input]] = wire;
         }
@@ -269,7 +308,7 @@ class Arranger {
         live[operand.gate()] = true;
         ++crossing;
       }
-      // Far past any width that could be met in full, a gentler slope still tells orders apart.
+      // The first factor tells orders apart where the exponent has to be capped.
       costs[layout.parts[gate]] += std::ldexp(1.0 + crossing, std::min(crossing, 500));
     }
     return costs;

@@ -1,6 +1,7 @@
 #include "abduction/cores.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace abduce::abduction {
 namespace {
@@ -26,7 +27,12 @@ void CoreSearch::run(const Quota& quota, Effort& effort) {
       if (penalty.weight >= threshold_) assumptions.push_back(literal);
     }
     if (auto model = solver_.solve(assumptions, effort)) {
-      if (!lower_threshold()) found_.push_back(take(std::move(*model)));
+      CostedSet set = costed(std::move(*model));
+      if (!charge_pending() && !lower_threshold()) {
+        found_.push_back(take(std::move(set)));
+      } else if (!incumbent_ || set.cost < incumbent_->cost) {
+        incumbent_ = std::move(set);
+      }
       continue;
     }
     std::vector<int> core = solver_.core(assumptions);
@@ -42,7 +48,8 @@ void CoreSearch::run(const Quota& quota, Effort& effort) {
 }
 
 std::optional<CostedSet> CoreSearch::any_other(Effort& effort) {
-  std::optional<std::vector<InputId>> model = solver_.solve({}, effort);
+  std::optional<std::vector<InputId>> model =
+      incumbent_ ? incumbent_->members : solver_.solve({}, effort);
   if (!model) return {};
   while (true) {
     // A proper subset, if there is one: no other input, and not all of these.
@@ -56,20 +63,24 @@ std::optional<CostedSet> CoreSearch::any_other(Effort& effort) {
     solver_.add_clause(not_all);
     std::optional<std::vector<InputId>> smaller = solver_.solve(assumptions, effort);
     solver_.add_clause(std::span(not_all).first(1));
-    if (!smaller) return take(std::move(*model));
+    if (!smaller) return take(costed(std::move(*model)));
     model = std::move(smaller);
+    incumbent_ = costed(*model);
   }
 }
 
-/// Rules out the set and its supersets.
-CostedSet CoreSearch::take(std::vector<InputId> model) {
+CostedSet CoreSearch::costed(std::vector<InputId> model) const {
   CostedSet set{std::move(model)};
+  for (const InputId input : set.members) set.cost = set.cost + Cost::of(inputs_[input]);
+  return set;
+}
+
+/// Rules out the set and its supersets.
+CostedSet CoreSearch::take(CostedSet set) {
   std::vector<int> not_all;
-  for (const InputId input : set.members) {
-    set.cost = set.cost + Cost::of(inputs_[input]);
-    not_all.push_back(-solver_.literal_of(input));
-  }
+  for (const InputId input : set.members) not_all.push_back(-solver_.literal_of(input));
   solver_.add_clause(not_all);
+  incumbent_.reset();
   return set;
 }
 
@@ -93,16 +104,20 @@ void CoreSearch::relax(std::span<const int> core) {
     broken.push_back(-literal);
     const Penalty penalty = penalties_[literal];
     if ((penalties_[literal].weight -= least) == 0) penalties_.erase(literal);
-    if (penalty.counter) penalise(*penalty.counter, penalty.limit + 1, least);
+    if (penalty.counter) pending_.push_back({least, penalty.counter, penalty.limit + 1});
   }
   solver_.add_clause(broken);
-  penalise(add_counter(broken), 1, least);
+  pending_.push_back({least, add_counter(broken), 1});
 }
 
-void CoreSearch::penalise(std::size_t counter, std::size_t limit, std::int64_t weight) {
-  if (limit >= counters_[counter].leaves) return;
-  Penalty& penalty = penalties_[-more_than(counter, limit)];
-  penalty = {penalty.weight + weight, counter, limit};
+/// False if none was pending.
+bool CoreSearch::charge_pending() {
+  for (const Penalty& added : pending_) {
+    if (added.limit >= counters_[*added.counter].leaves) continue;
+    Penalty& penalty = penalties_[-more_than(*added.counter, added.limit)];
+    penalty = {penalty.weight + added.weight, added.counter, added.limit};
+  }
+  return !std::exchange(pending_, {}).empty();
 }
 
 std::size_t CoreSearch::add_counter(std::span<const int> literals) {

@@ -47,19 +47,25 @@ class CoreSearch {
 
   std::size_t add_counter(std::span<const int> literals);
   int more_than(std::size_t counter, std::size_t limit);
-  void penalise(std::size_t counter, std::size_t limit, std::int64_t weight);
+  bool charge_pending();
   void relax(std::span<const int> core);
   bool lower_threshold();
-  CostedSet take(std::vector<InputId> model);
+  [[nodiscard]] CostedSet costed(std::vector<InputId> model) const;
+  CostedSet take(CostedSet set);
 
   std::span<const Input> inputs_;
   Solver solver_;
   std::map<int, Penalty> penalties_;
+  /// New penalties wait until the old ones yield no more cores, which keeps cores small (Berg and
+  /// Järvisalo 2017).
+  std::vector<Penalty> pending_;
   std::vector<Counter> counters_;
   /// Lighter penalties are left out until the heavier ones are settled.
   std::int64_t threshold_ = 0;
   std::int64_t bound_ = 0;
   std::vector<CostedSet> found_;
+  /// The cheapest model met on the way to the next set.
+  std::optional<CostedSet> incumbent_;
 };
 
 }  // namespace abduce::abduction

@@ -12,8 +12,10 @@ using Known = std::optional<Node>;
 /// Leaves this close are one leaf, so that rounding cannot make a set outweigh its subset.
 constexpr double kLeafTolerance = 1e-12;
 constexpr std::size_t kFirstSlots = 1 << 9;
+constexpr std::size_t kMissesForEachMemo = 8;
 constexpr std::size_t kMostMemos = 1 << 24;
-constexpr std::size_t kMostNodes = std::size_t{1} << 31;
+constexpr std::size_t kMostNodes = std::size_t{1} << 30;
+constexpr std::uint64_t kStepsForEachLeaf = 16;
 constexpr double kBytesForEachLeaf = 100;
 
 std::size_t hash(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
@@ -36,6 +38,7 @@ Diagrams::Diagrams(Effort& effort)
       nodes_{{kLeaf, kZero, 0}, {kLeaf, 1, 0}},
       weights_{0.0, 1.0},
       leaves_{{1.0, kOne}},
+      first_parents_(2),
       table_(kFirstSlots),
       memos_(kFirstSlots) {}
 
@@ -48,11 +51,15 @@ Node Diagrams::recurse(Operation operation, Key key, Trivial trivial, Step step)
     Known result = trivial(key);
     if (!result) {
       const Memo& old = memo(operation, key);
-      if (old.operation == operation && old.key == key) result = old.result;
+      if (old.key[0] == key[0] && old.key[1] == key[1] && old.key[2] == key[2] &&
+          old.operation == operation) {
+        result = old.result;
+      }
     }
     if (!result) {
       effort_.spend(1);
-      if (++misses_ > 2 * memos_.size() && memos_.size() < kMostMemos) grow();
+      if (++misses_ > kMissesForEachMemo * memos_.size() && memos_.size() < kMostMemos)
+        grow_memos();
       frames_.push_back({key});
     }
     while (true) {
@@ -74,46 +81,63 @@ Diagrams::Memo& Diagrams::memo(Operation operation, const Key& key) {
   return memos_[slot & (memos_.size() - 1)];
 }
 
-/// Makes room in whichever of the two tables is crowded.
-void Diagrams::grow() {
-  const bool full = 2 * nodes_.size() > table_.size();
-  const std::size_t slots = table_.size() * (full ? 2 : 1);
-  const std::size_t memos = memos_.size() * (full ? 1 : 2);
-  effort_.need_memory(slots > kMostNodes ? std::numeric_limits<double>::infinity()
-                                         : 20.0 * slots + 1.5 * sizeof(Memo) * memos +
-                                               2 * kBytesForEachLeaf * weights_.size());
-  if (!full) {
-    for (const Memo& old : std::exchange(memos_, std::vector<Memo>(memos))) {
-      if (old.operation != Operation::none) memo(old.operation, old.key) = old;
-    }
-    return;
+void Diagrams::check_memory() const {
+  // Each array may be about to double.
+  const double bytes = 3.0 * (sizeof(Branching) + sizeof(Node)) * nodes_.size() +
+                       3.0 * (sizeof(Node) * table_.size() + sizeof(Memo) * memos_.size()) +
+                       kBytesForEachLeaf * weights_.size();
+  effort_.need_memory(nodes_.size() < kMostNodes ? bytes : std::numeric_limits<double>::infinity());
+}
+
+void Diagrams::grow_memos() {
+  check_memory();
+  for (const Memo& old : std::exchange(memos_, std::vector<Memo>(2 * memos_.size()))) {
+    if (old.operation != Operation::none) memo(old.operation, old.key) = old;
   }
-  table_.assign(slots, kZero);
-  for (Node node = 2; node < nodes_.size(); ++node) {
-    std::size_t slot = hash(nodes_[node].level, nodes_[node].low, nodes_[node].high);
-    while (table_[slot & (slots - 1)] != kZero) ++slot;
-    table_[slot & (slots - 1)] = node;
+}
+
+Node Diagrams::add(const Branching& branching) {
+  if (nodes_.size() == nodes_.capacity()) check_memory();
+  nodes_.push_back(branching);
+  first_parents_.push_back(kZero);
+  return static_cast<Node>(nodes_.size() - 1);
+}
+
+/// The node's slot in the table, or the empty one where it belongs.
+Node& Diagrams::slot_of(const Branching& branching) {
+  for (std::size_t slot = hash(branching.level, branching.low, branching.high);; ++slot) {
+    Node& node = table_[slot & (table_.size() - 1)];
+    if (node == kZero || nodes_[node] == branching) return node;
   }
 }
 
 Node Diagrams::unique(const Branching& branching) {
-  if (2 * nodes_.size() > table_.size()) grow();
-  for (std::size_t slot = hash(branching.level, branching.low, branching.high);; ++slot) {
-    Node& node = table_[slot & (table_.size() - 1)];
-    if (node == kZero) {
-      node = static_cast<Node>(nodes_.size());
-      nodes_.push_back(branching);
-    }
-    if (nodes_[node] == branching) return node;
+  const Node younger = std::max(branching.low, branching.high);
+  if (first_parents_[younger] == kZero) {
+    const Node node = add(branching);
+    return first_parents_[younger] = node;
   }
+  if (nodes_[first_parents_[younger]] == branching) return first_parents_[younger];
+  if (2 * hashed_ > table_.size()) {
+    for (const Node node : std::exchange(table_, std::vector<Node>(2 * table_.size()))) {
+      if (node != kZero) slot_of(nodes_[node]) = node;
+    }
+  }
+  Node& node = slot_of(branching);
+  if (node == kZero) {
+    node = add(branching);
+    ++hashed_;
+  }
+  return node;
 }
 
 Node Diagrams::leaf(Weight weight) {
   if (weight.is_zero()) return kZero;
+  effort_.spend(kStepsForEachLeaf);
   const auto near = leaves_.lower_bound(weight * (1 - kLeafTolerance));
   if (near != leaves_.end() && near->first <= weight * (1 + kLeafTolerance)) return near->second;
   weights_.push_back(weight);
-  return leaves_[weight] = unique({kLeaf, static_cast<Node>(weights_.size() - 1), 0});
+  return leaves_[weight] = add({kLeaf, static_cast<Node>(weights_.size() - 1), 0});
 }
 
 Node Diagrams::function(Level level, Node low, Node high) {

@@ -91,7 +91,10 @@ class Diagrams {
   template <class Trivial, class Step>
   Node recurse(Operation operation, Key key, Trivial trivial, Step step);
   Memo& memo(Operation operation, const Key& key);
-  void grow();
+  void check_memory() const;
+  void grow_memos();
+  Node add(const Branching& branching);
+  Node& slot_of(const Branching& branching);
   Node unique(const Branching& branching);
   Node leaf(Weight weight);
   Node family(Level level, Node low, Node high);
@@ -106,8 +109,12 @@ class Diagrams {
   std::vector<Branching> nodes_;
   std::vector<Weight> weights_;
   std::map<Weight, Node> leaves_;
-  /// Open addressing, with `kZero` for an empty slot.
+  /// For each node, the first that was made with it as the younger child. That child is usually
+  /// new, and so in the cache, which a slot of the hash table never is.
+  std::vector<Node> first_parents_;
+  /// All other inner nodes, by open addressing, with `kZero` for an empty slot.
   std::vector<Node> table_;
+  std::size_t hashed_ = 0;
   std::vector<Memo> memos_;
   std::size_t misses_ = 0;
   std::uint32_t mixtures_ = 0;

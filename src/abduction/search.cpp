@@ -21,6 +21,8 @@ constexpr std::uint64_t kFirstStepsForEachGate = 500;
 constexpr std::uint64_t kGrowth = 4;
 /// The rest of the time is kept for finding good sets, should the best not be proven.
 constexpr double kExactShare = 0.8;
+/// A fraction of a second past the limit is better than no answer.
+constexpr std::uint64_t kOvertimeSteps = 5'000'000;
 /// For more sets than this, working out all the minimal ones beats excluding supersets in rounds.
 constexpr std::size_t kMostOneByOne = 2000;
 constexpr std::size_t kMostForwardInputs = 64;
@@ -163,22 +165,30 @@ class Portfolio {
     if (quota_.k != 0 && sets.size() >= quota_.k) return;
     result_.stopped = true;
     if (!sets.empty()) result_.bound = sets.back().cost;
-    try {
-      Effort effort(budget_, kUnlimited);
-      if (cores_) {
-        add_unproven(effort);
-      } else if (sets.empty() && !function_.empty()) {
-        const auto set = greedy_score(function_, level_weights(layout_, problem_.inputs), effort);
-        if (set) sets = as_inputs({*set});
-      }
-    } catch (const GaveUp&) {
-      result_.stopped = true;
+    if (!add_unproven(Effort(budget_, kUnlimited)) && sets.empty() && !budget_.cancelled()) {
+      const Budget overtime = budget_.without_deadline();
+      add_unproven(Effort(overtime, kOvertimeSteps));
     }
     if (sets.empty()) refuse(budget_);
     std::ranges::stable_sort(sets, {}, &CostedSet::cost);
   }
 
-  void add_unproven(Effort& effort) {
+  /// False if the effort ran out.
+  bool add_unproven(Effort effort) {
+    try {
+      if (cores_) {
+        add_from_solver(effort);
+      } else if (result_.sets.empty() && !function_.empty()) {
+        const auto set = greedy_score(function_, level_weights(layout_, problem_.inputs), effort);
+        if (set) result_.sets = as_inputs({*set});
+      }
+      return true;
+    } catch (const GaveUp&) {
+      return false;
+    }
+  }
+
+  void add_from_solver(Effort& effort) {
     const bool by_size = problem_.goal == Goal::models;
     result_.bound =
         std::max(result_.bound, by_size ? Cost{0, cores_->bound()} : Cost{cores_->bound()});

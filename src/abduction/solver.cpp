@@ -88,7 +88,7 @@ std::optional<std::vector<InputId>> Solver::solve(std::span<const int> assumptio
     for (InputId input = 0; input < input_literals_.size(); ++input) {
       if (literal_of(input) != 0 && solver_->val(literal_of(input)) > 0) model.push_back(input);
     }
-    if (!cyclic_ || !forbid_unfounded(model)) return model;
+    if (!cyclic_ || !forbid_unfounded(model, assumptions)) return model;
   }
 }
 
@@ -99,37 +99,59 @@ std::vector<int> Solver::core(std::span<const int> assumptions) const {
   return failed;
 }
 
-/// Finds gates of a cycle that the model holds true only by each other, and demands that they be
-/// fed from outside (Lin and Zhao 2004). False if the inputs meet the requirements even so.
-bool Solver::forbid_unfounded(std::span<const InputId> model) {
+/// Rules out the model if gates of a cycle are true in it only by each other. False if its inputs
+/// meet the requirements even so.
+bool Solver::forbid_unfounded(std::span<const InputId> model, std::span<const int> assumptions) {
   std::vector<Lanes> inputs(input_literals_.size());
   for (const InputId input : model) inputs[input] = 1;
   evaluation_.run(inputs);
   if ((evaluation_.satisfied() & 1) != 0) return false;
 
-  std::vector<bool> unfounded(circuit_.size());
+  // The model is gone once a clause is added.
+  std::vector<bool> claimed(circuit_.size());
   for (GateId gate = 1; gate < circuit_.size(); ++gate) {
-    unfounded[gate] = solver_->val(literal(Wire(gate))) > 0 && (evaluation_[Wire(gate)] & 1) == 0;
+    claimed[gate] = solver_->val(literal(Wire(gate))) > 0;
   }
-  for (const auto [first, end, cyclic] : evaluation_.strata()) {
-    if (!cyclic) continue;
-    std::vector<int> feeds;
-    for (GateId gate = first; gate < end; ++gate) {
-      if (!unfounded[gate]) continue;
-      if (feeds.empty()) feeds.push_back(-new_variable());
-      add_clause(std::array{-literal(Wire(gate)), -feeds.front()});
-      const auto inside = [&](Wire wire) { return wire.gate() >= first && unfounded[wire.gate()]; };
-      const auto operands = circuit_.operands(gate);
-      if (circuit_.kind(gate) == Circuit::Kind::all && std::ranges::any_of(operands, inside)) {
-        continue;
-      }
+  const auto add_loop_formulas = [&] {
+    for (const Circuit::Stratum& stratum : evaluation_.strata()) {
+      if (stratum.cyclic) add_loop_formula(stratum, claimed);
+    }
+  };
+  add_loop_formulas();
+  // With every input true that the assumptions allow, the cut is one that refutes them at once.
+  std::ranges::fill(inputs, 1);
+  for (const int assumption : assumptions) {
+    const auto gate = static_cast<GateId>(-assumption - 1);
+    if (gate < circuit_.size() && circuit_.is_input(gate)) inputs[circuit_.input(gate)] = 0;
+  }
+  evaluation_.run(inputs);
+  add_loop_formulas();
+  return true;
+}
+
+/// For one of the cycle's false gates to be true, something outside them must feed them (Lin and
+/// Zhao 2004). Taking all of them makes the feeds a cut, which rules out every loop behind it.
+void Solver::add_loop_formula(const Circuit::Stratum& cycle, const std::vector<bool>& claimed) {
+  const auto is_false = [&](Wire wire) { return (evaluation_[wire] & 1) == 0; };
+  const auto inside = [&](Wire wire) { return wire.gate() >= cycle.first && is_false(wire); };
+  std::vector<int> feeds;
+  int fed = 0;
+  for (GateId gate = cycle.first; gate < cycle.end; ++gate) {
+    if (!is_false(Wire(gate))) continue;
+    const auto operands = circuit_.operands(gate);
+    if (circuit_.kind(gate) == Circuit::Kind::any) {
       for (const Wire operand : operands) {
         if (!inside(operand)) feeds.push_back(literal(operand));
       }
+    } else if (std::ranges::none_of(operands, inside)) {
+      feeds.push_back(literal(*std::ranges::find_if(operands, is_false)));
     }
-    if (!feeds.empty()) add_clause(feeds);
+    if (!claimed[gate]) continue;
+    if (fed == 0) fed = new_variable();
+    add_clause(std::array{-literal(Wire(gate)), fed});
   }
-  return true;
+  feeds.push_back(-fed);
+  if (fed != 0) add_clause(feeds);
 }
 
 }  // namespace abduce::abduction

@@ -37,7 +37,8 @@ class Solver {
 
  private:
   void define(GateId gate);
-  bool forbid_unfounded(std::span<const InputId> model);
+  bool forbid_unfounded(std::span<const InputId> model, std::span<const int> assumptions);
+  void add_loop_formula(const Circuit::Stratum& cycle, const std::vector<bool>& claimed);
 
   const Circuit& circuit_;
   Evaluation evaluation_;

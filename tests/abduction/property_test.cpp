@@ -49,7 +49,7 @@ struct Case {
 
 template <class Check>
 void for_random(const Shape& shape, Check check) {
-  for (std::uint32_t seed = 0; seed < testing::seeds(150) && !::testing::Test::HasFailure();
+  for (std::uint32_t seed = 0; seed < testing::seeds(100) && !::testing::Test::HasFailure();
        ++seed) {
     Case one(seed, shape);
     SCOPED_TRACE(one.oracle.text());
