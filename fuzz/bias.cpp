@@ -1,0 +1,18 @@
+#include "learn/bias.hpp"
+
+#include <cstdint>
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using abduce::Source;
+  try {
+    abduce::logic::Program background(abduce::logic::Dialect::swi);
+    background.load(Source::from_text("e(a,b). e(b,c). h([X|_],X).", "background"));
+    const auto examples =
+        abduce::theory::read_examples(Source::from_text("pos(f(a,c)).", "examples"), background);
+    abduce::learning::read_popper_bias(Source::from_text({data, data + size}, "fuzz"), background,
+                                       examples);
+  } catch (const abduce::Error&) {
+    return 0;
+  }
+  return 0;
+}
