@@ -86,11 +86,13 @@ struct Derivation {
   AtomId violation = kNoAtom;
   /// The unknown predicates that were called and taken as false.
   std::vector<Functor> unknown;
+  /// Whether a variable was made to range over the constants.
+  bool ranged = false;
 };
 
 /// The most tabled calls and answers in one grounding, on top of 32 for each clause and goal. The
 /// environment variable ABDUCE_MAX_GROUND replaces it.
-constexpr std::size_t kMaxGround = 4'000'000;
+constexpr std::size_t kMaxGround = 2'000'000;
 
 struct DeriveOptions {
   /// Predicates whose atoms and instances are all kept, even where they are certain. Any other

@@ -15,6 +15,10 @@ namespace abduce::logic {
 namespace {
 
 constexpr int kDeepestSubquery = 50;
+constexpr double kCheapWork = 5e7;
+/// A step on a decision diagram costs about a hundred products, and it gets a fifth of the time.
+constexpr double kWorkPerEffort = 500;
+constexpr double kMostEffort = 1e7;
 
 /// What to ground, as terms.
 struct Wanted {
@@ -47,9 +51,53 @@ void check_known(const Program& program, Term goal) {
                    stated_at(program, goal.functor()), {to_text(goal.functor())});
 }
 
+/// The first goals are the `findings`, which narrow the network.
+double work_of(const EncodingTask& task, const Encoding& encoding, std::span<const Signed> findings,
+               const Inference& inference) {
+  if (!inference.work) return 0;
+  Evidence evidence;
+  std::vector<VariableId> variables;
+  for (std::size_t goal = 0; goal < task.derivation.answers.size(); ++goal) {
+    for (const AtomId atom : task.derivation.answers[goal]) {
+      const VariableId variable = encoding.atoms[atom];
+      if (goal >= findings.size()) {
+        variables.push_back(variable);
+      } else {
+        evidence.push_back(encoding.network.observe({variable, findings[goal].positive ? 1U : 0U}));
+      }
+    }
+  }
+  return inference.work(encoding.network, evidence, variables, task.budget);
+}
+
+/// Gates unless they are costly and an automaton, tried for a share of that cost, is cheaper.
+Encoding encode(const EncodingTask& task, std::span<const Signed> findings,
+                const Inference& inference) {
+  std::optional<Encoding> gates = encode_as_gates(task);
+  const double work =
+      gates ? work_of(task, *gates, findings, inference) : kMostEffort * kWorkPerEffort;
+  if (work < kCheapWork) return std::move(*gates);
+  std::optional<Encoding> automaton = encode_as_automaton(
+      task, static_cast<std::size_t>(std::min(work / kWorkPerEffort, kMostEffort)));
+  if (automaton && (!gates || work_of(task, *automaton, findings, inference) < work)) {
+    return std::move(*automaton);
+  }
+  if (gates) return std::move(*gates);
+  const Components components = strong_components(dependencies(task.derivation));
+  std::span<const AtomId> largest;
+  for (std::size_t i = 0; i < components.members.size(); ++i) {
+    if (components.members[i].size() > largest.size()) largest = components.members[i];
+  }
+  throw LimitError(
+      fmt::format("{} lies on cycles among {} atoms that are too entangled for exact inference",
+                  brief(task.derivation.atoms[largest[0]].term), largest.size()));
+}
+
 class Grounder {
  public:
-  Grounder(const Program& program, const Wanted& wanted, const Budget& budget) : wanted_(wanted) {
+  Grounder(const Program& program, const Wanted& wanted, const Inference& inference,
+           const Budget& budget)
+      : wanted_(wanted) {
     std::vector<Term> goals;
     for (const auto* group : {&wanted.stated, &wanted.evidence, &wanted.interventions,
                               &wanted.hypotheses, &wanted.queries}) {
@@ -63,7 +111,8 @@ class Grounder {
     for (std::vector<AtomId>& answers : derivation_.answers) {
       std::ranges::sort(answers, StandardOrder(), [&](AtomId atom) { return term(atom); });
     }
-    encoding_ = encode(program, derivation_, wanted.prior, options_.intervened, budget);
+    encoding_ = encode({program, derivation_, wanted.prior, options_.intervened, budget},
+                       wanted.stated, inference);
   }
 
   Grounding finish() {
@@ -155,9 +204,9 @@ std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
   }
   Wanted wanted{.queries = {{goal}}};
   for (const Term finding : evidence) wanted.stated.push_back({finding});
-  Grounder grounder(program, wanted, budget);
+  Grounder grounder(program, wanted, inference, budget);
   const std::vector<Term> answers = grounder.last_answers();
-  const std::vector<double> probabilities = inference(grounder.finish().network, budget);
+  const std::vector<double> probabilities = inference.posteriors(grounder.finish().network, budget);
   if (probabilities.size() != answers.size()) {
     throw InputError(fmt::format("the evidence of the subquery {} is impossible", brief(goal)));
   }
@@ -169,12 +218,12 @@ std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
 
 }  // namespace
 
-Program load_program(Source source, const Budget& budget, Consulted* files, Inference inference) {
+Program load_program(Source source, const Budget& budget, Consulted* files,
+                     const Inference& inference) {
   Program program(Dialect::problog);
-  if (inference) {
-    program.set_subquery([inference = std::move(inference)](const Program& asking, Term goal,
-                                                            const std::vector<Term>& evidence,
-                                                            const Budget& left) {
+  if (inference.posteriors) {
+    program.set_subquery([inference](const Program& asking, Term goal,
+                                     const std::vector<Term>& evidence, const Budget& left) {
       return subquery(asking, goal, evidence, inference, left);
     });
   }
@@ -182,7 +231,8 @@ Program load_program(Source source, const Budget& budget, Consulted* files, Infe
   return program;
 }
 
-Grounding ground(const Program& program, const GroundRequest& request, const Budget& budget) {
+Grounding ground(const Program& program, const GroundRequest& request, const Budget& budget,
+                 const Inference& inference) {
   if (request.prior && !(*request.prior >= 0 && *request.prior <= 1)) {
     throw UsageError(fmt::format("--prior must be between 0 and 1, not {}", *request.prior));
   }
@@ -194,7 +244,7 @@ Grounding ground(const Program& program, const GroundRequest& request, const Bud
   if (request.hypotheses.empty()) {
     for (const Term query : stated_queries(program, budget)) wanted.queries.push_back({query});
   }
-  return Grounder(program, wanted, budget).finish();
+  return Grounder(program, wanted, inference, budget).finish();
 }
 
 }  // namespace abduce::logic

@@ -18,14 +18,21 @@ struct Info;
 // From a probabilistic program to the factor graph that inference works on.
 namespace abduce::logic {
 
-/// The probability of each of a network's queries, given its evidence and constraints. Empty if
-/// those are impossible.
-using Inference = std::function<std::vector<double>(Network network, const Budget& budget)>;
+/// What grounding asks of inference, which lies in another layer. Either may be empty.
+struct Inference {
+  /// The probability of each of a network's queries, given its evidence and constraints; empty if
+  /// those are impossible. It answers `subquery/2,3`.
+  std::function<std::vector<double>(const Network&, const Budget&)> posteriors;
+  /// Roughly the nanoseconds that the posteriors of some variables would take, to choose an
+  /// encoding.
+  std::function<double(const Network&, const Evidence&, const std::vector<VariableId>&,
+                       const Budget&)>
+      work;
+};
 
 /// Reads a model in ProbLog's dialect. The result says `has_probabilities` and `has_abducibles`.
-/// `inference` is what `subquery/2,3` uses.
 Program load_program(Source source, const Budget& budget = {}, Consulted* files = nullptr,
-                     Inference inference = {});
+                     const Inference& inference = {});
 
 /// Fills `kind`, `predicates`, `queries`, `evidence` and `constraints`.
 void describe(const Program& program, Info& info, const Budget& budget);
@@ -75,6 +82,7 @@ struct Grounding {
 };
 
 /// Thread-safe. The program's own queries are grounded only if the request has no hypotheses.
-Grounding ground(const Program& program, const GroundRequest& request, const Budget& budget);
+Grounding ground(const Program& program, const GroundRequest& request, const Budget& budget,
+                 const Inference& inference = {});
 
 }  // namespace abduce::logic

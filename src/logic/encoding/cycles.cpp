@@ -13,7 +13,8 @@
 namespace abduce::logic {
 namespace {
 
-constexpr std::size_t kMostProducts = 2'000'000;
+constexpr std::size_t kMostProducts = 20'000;
+constexpr std::size_t kProductsPerUnknown = 100;
 constexpr std::size_t kMostPairsToCount = 400;
 
 class Elimination {
@@ -22,7 +23,8 @@ class Elimination {
       : equations_(std::move(equations)),
         gates_(gates),
         users_(equations_.size()),
-        scores_(equations_.size()) {
+        scores_(equations_.size()),
+        most_products_(kMostProducts + kProductsPerUnknown * equations_.size()) {
     for (std::uint32_t x = 0; x < equations_.size(); ++x) {
       std::erase_if(equations_[x], [&](const auto& term) { return mentions(term.first, x); });
       for (const auto& [monomial, coefficient] : equations_[x]) {
@@ -80,7 +82,7 @@ class Elimination {
     }
     for (const std::uint32_t user : users_[x]) {
       substitute(x, user);
-      if (products_ > kMostProducts) return false;
+      if (products_ > most_products_) return false;
     }
     for (const std::uint32_t other : touched) {
       if (queue_.erase(scores_[other]) != 0) queue_.insert(scores_[other] = score(other));
@@ -104,7 +106,7 @@ class Elimination {
       for (const auto& [monomial, coefficient] : equations_[x]) {
         Product product{factor, coefficient[0][0]};
         if (mentions(monomial, user) || !gates_.simplify(product)) continue;
-        if (++products_ > kMostProducts) return;
+        if (++products_ > most_products_) return;
         Monomial joined;
         std::ranges::set_union(rest, monomial, std::back_inserter(joined));
         for (const std::uint32_t used : joined) users_[used].insert(user);
@@ -119,6 +121,7 @@ class Elimination {
   std::vector<std::set<std::uint32_t>> users_;
   std::vector<Score> scores_;
   std::set<Score> queue_;
+  std::size_t most_products_;
   std::size_t products_ = 0;
 };
 

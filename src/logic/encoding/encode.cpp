@@ -1,7 +1,5 @@
 #include "logic/encoding/encode.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
@@ -9,7 +7,7 @@
 
 #include "logic/encoding/cycles.hpp"
 #include "logic/encoding/families.hpp"
-#include "logic/encoding/gates.hpp"
+#include "logic/encoding/leaves.hpp"
 #include "logic/writer.hpp"
 
 namespace abduce::logic {
@@ -22,37 +20,33 @@ constexpr std::size_t kLongestName = 300;
 
 class Encoder {
  public:
-  Encoder(const Program& program, const Derivation& derivation, std::optional<double> prior,
-          std::span<const Term> intervened, const Budget& budget)
-      : program_(program),
-        derivation_(derivation),
-        prior_(prior),
-        intervened_(intervened),
-        budget_(budget),
+  explicit Encoder(const EncodingTask& task)
+      : program_(task.program),
+        derivation_(task.derivation),
+        budget_(task.budget),
         gates_(result_.network),
-        schedule_(schedule(derivation)),
-        labels_(choice_labels(program, derivation)),
-        signals_(derivation.atoms.size()),
-        exact_(derivation.atoms.size()),
-        asked_(derivation.atoms.size()) {
-    result_.atoms.assign(derivation.atoms.size(), kNoVariable);
-    result_.assumptions = result_.atoms;
-    result_.choices.assign(derivation.choices.size(), kNoVariable);
-    for (const std::vector<AtomId>& answers : derivation.answers) {
+        leaves_(task, result_, gates_),
+        schedule_(schedule(derivation_)),
+        signals_(derivation_.atoms.size()),
+        exact_(derivation_.atoms.size()),
+        asked_(derivation_.atoms.size()),
+        used_(derivation_.atoms.size()) {
+    for (const AtomId atom : derivation_.literals) used_[atom] = true;
+    for (const std::vector<AtomId>& answers : derivation_.answers) {
       for (const AtomId atom : answers) {
         asked_[atom] = true;
-        owners_.try_emplace(derivation.atoms[atom].term, atom);
+        owners_.try_emplace(derivation_.atoms[atom].term, atom);
       }
     }
   }
 
-  Encoding run() {
+  std::optional<Encoding> run() {
     const Components& components = schedule_.components;
     for (std::uint32_t component = 0; component < components.members.size(); ++component) {
       budget_.check("encoding the program");
       const std::uint32_t node = components.members[component][0];
       if (components.cyclic[component]) {
-        encode_cycle(component);
+        if (!encode_cycle(component)) return std::nullopt;
       } else if (node >= derivation_.atoms.size()) {
         encode_family(schedule_.families[node - derivation_.atoms.size()]);
       } else if (node == derivation_.violation) {
@@ -77,45 +71,6 @@ class Encoder {
     return name.size() > kLongestName ? "" : name;
   }
 
-  Signal chosen(const Instance& instance) {
-    if (instance.choice == kNoChoice) return Signal::constant(true);
-    const Derivation::Choice& choice = derivation_.choices[instance.choice];
-    const double probability = choice.probabilities[instance.alternative];
-    if (probability == 0) return Signal::constant(false);
-    const double total =
-        std::reduce(choice.probabilities.begin(), choice.probabilities.end(), choice.none);
-    if (probability == 1 &&
-        std::ranges::count(choice.probabilities, 0) + 1 == std::ssize(choice.heads)) {
-      return Signal::constant(true);
-    }
-    VariableId& variable = result_.choices[instance.choice];
-    const std::vector<std::string>& labels = labels_[instance.choice];
-    if (variable == kNoVariable && labels.size() == 1)
-      variable = gates_.coin(probability, labels[0]);
-    if (variable == kNoVariable) {
-      Variable made{labels[0], {"none"}, Variable::Kind::choice};
-      made.name += labels.size() == 2 ? ";" + labels[1] : ";...;" + labels.back();
-      made.states.insert(made.states.end(), labels.begin(), labels.end());
-      std::vector<double> values{choice.none / total};
-      for (const double share : choice.probabilities) values.push_back(share / total);
-      variable = gates_.table(std::move(made), {}, std::move(values));
-    }
-    return {variable, instance.alternative + 1};
-  }
-
-  Signal assumed(AtomId id) {
-    const Derivation::Atom& atom = derivation_.atoms[id];
-    const bool set = std::ranges::find(intervened_, atom.term) != intervened_.end();
-    if (!set && !prior_) {
-      throw InputError(fmt::format("the abducible {} has no probability; give abducibles one with "
-                                   "--prior, or use `abduce explain`",
-                                   brief(atom.term)),
-                       {}, {to_text(atom.term)});
-    }
-    const std::string name = to_text(atom.term) + (atom.first == atom.last ? "" : "@assumed");
-    return Signal::of(result_.assumptions[id] = gates_.coin(set ? 0.5 : *prior_, name));
-  }
-
   /// The body without its choice, and without the atoms for which `skip` is true.
   template <class Skip>
   Product body(const Instance& instance, Skip skip) const {
@@ -132,7 +87,7 @@ class Encoder {
 
   void add_instance(Sum& sum, Product product, const Instance& instance) {
     if (!gates_.simplify(product)) return;
-    product.push_back(chosen(instance));
+    product.push_back(leaves_.chosen(instance));
     sum.push_back(std::move(product));
   }
 
@@ -144,22 +99,24 @@ class Encoder {
     if (constant && !asked_[id]) return signals_[id] = only;
     std::string name = name_of(id);
     if (literal) {
-      const Variable& read = result_.network.variable(only.variable);
-      if (read.states.size() > 2) exact_[id] = only;
-      // A probabilistic fact or an abducible is its own choice.
-      if (read.kind == Variable::Kind::atom && read.name == name && !only.negated) {
+      if (result_.network.states(only.variable) > 2) exact_[id] = only;
+      if (leaves_.is_atom(only, name)) {
         result_.atoms[id] = only.variable;
         return signals_[id] = only;
       }
     }
     if (name.empty() && !exact_[id]) return signals_[id] = gates_.signal(std::move(sum));
-    result_.atoms[id] = gates_.variable(std::move(sum), std::move(name));
+    // Constants are folded, and cycles and families read past their atoms' variables.
+    const bool bypassed = constant || schedule_.components.cyclic[schedule_.components.of[id]] ||
+                          (exact_[id] && !schedule_.families.empty());
+    result_.atoms[id] =
+        gates_.variable(std::move(sum), boolean_variable(std::move(name), !bypassed || !used_[id]));
     return signals_[id] = constant ? only : Signal::of(result_.atoms[id]);
   }
 
   void encode_atom(AtomId id) {
     Sum sum;
-    if (derivation_.atoms[id].assumable) sum.push_back({assumed(id)});
+    if (derivation_.atoms[id].assumable) sum.push_back({leaves_.assumed(id)});
     for (const InstanceId instance : derivation_.instances_of(id)) {
       add_instance(sum, body(derivation_.instances[instance]), derivation_.instances[instance]);
     }
@@ -171,27 +128,19 @@ class Encoder {
     for (const InstanceId id : derivation_.instances_of(derivation_.violation)) {
       const Instance& instance = derivation_.instances[id];
       const Signal broken = gates_.signal({body(instance)});
-      if (broken == Signal::constant(true)) {
-        throw InputError("this constraint is broken whatever is chosen or assumed\n  " +
-                             program_.text(instance.clause),
-                         program_.place(instance.clause));
-      }
-      if (broken.is_constant()) continue;
-      std::vector<double> allowed(result_.network.states(broken.variable));
-      for (State state = 0; state < allowed.size(); ++state)
-        allowed[state] = broken.holds(state) ? 0 : 1;
-      result_.network.add_factor({{broken.variable}, std::move(allowed), false});
+      if (broken == Signal::constant(true)) throw_broken(program_, instance);
+      if (!broken.is_constant()) forbid(result_.network, broken);
     }
   }
 
-  void encode_cycle(std::uint32_t component) {
+  bool encode_cycle(std::uint32_t component) {
     const std::span<const AtomId> members = schedule_.components.members[component];
     std::unordered_map<AtomId, std::uint32_t> unknowns;
     for (const AtomId atom : members) unknowns.emplace(atom, unknowns.size());
     std::vector<Equation> equations(members.size());
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (derivation_.atoms[members[i]].assumable)
-        equations[i][{}].push_back({assumed(members[i])});
+        equations[i][{}].push_back({leaves_.assumed(members[i])});
       for (const InstanceId id : derivation_.instances_of(members[i])) {
         const Instance& instance = derivation_.instances[id];
         Monomial monomial;
@@ -208,13 +157,7 @@ class Encoder {
     const auto define_member = [&](std::uint32_t unknown, Sum sum) {
       return define(members[unknown], std::move(sum));
     };
-    if (!solve_least(std::move(equations), gates_, define_member, budget_)) {
-      const Instance& first = derivation_.instances[derivation_.atoms[members[0]].first];
-      throw LimitError(
-          fmt::format("{} lies on cycles among {} atoms that are too entangled for exact inference",
-                      brief(derivation_.atoms[members[0]].term), members.size()),
-          first.clause != kNoClause ? program_.place(first.clause) : Place{});
-    }
+    return solve_least(std::move(equations), gates_, define_member, budget_);
   }
 
   /// The body in terms of the variables that tell exclusive atoms apart.
@@ -272,7 +215,7 @@ class Encoder {
     for (const InstanceId id : row) {
       const Instance& instance = derivation_.instances[id];
       const auto place = std::ranges::find(family.atoms, instance.head) - family.atoms.begin();
-      outcomes.emplace_back(chosen(instance), place + 1);
+      outcomes.emplace_back(leaves_.chosen(instance), place + 1);
       if (!outcomes.back().first.is_constant()) scope = {applies, outcomes.back().first.variable};
     }
     const bool chooses = scope.size() == 2;
@@ -295,26 +238,22 @@ class Encoder {
 
   const Program& program_;
   const Derivation& derivation_;
-  std::optional<double> prior_;
-  std::span<const Term> intervened_;
   const Budget& budget_;
   Encoding result_;
   Gates gates_;
+  Leaves leaves_;
   Schedule schedule_;
-  std::vector<std::vector<std::string>> labels_;
   /// By atom: what its dependants read, and the same as a state of a larger variable if it is one.
   std::vector<Signal> signals_;
   std::vector<std::optional<Signal>> exact_;
   std::vector<bool> asked_;
+  std::vector<bool> used_;
   /// Which atom has each name; calls that test their arguments can give two atoms one term.
   std::unordered_map<Term, AtomId> owners_;
 };
 
 }  // namespace
 
-Encoding encode(const Program& program, const Derivation& derivation, std::optional<double> prior,
-                std::span<const Term> intervened, const Budget& budget) {
-  return Encoder(program, derivation, prior, intervened, budget).run();
-}
+std::optional<Encoding> encode_as_gates(const EncodingTask& task) { return Encoder(task).run(); }
 
 }  // namespace abduce::logic

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,8 +22,23 @@ struct Encoding {
   std::vector<VariableId> assumptions;
 };
 
-/// Each assumable atom gets the `prior`, but for the `intervened` ones, which get one half.
-Encoding encode(const Program& program, const Derivation& derivation, std::optional<double> prior,
-                std::span<const Term> intervened, const Budget& budget);
+struct EncodingTask {
+  const Program& program;
+  const Derivation& derivation;
+  /// Of each assumable atom, but for the `intervened` ones, which get one half.
+  std::optional<double> prior;
+  std::span<const Term> intervened;
+  const Budget& budget;
+};
+
+/// Follows the program's own structure, with a few gates for each atom. Nothing if a cycle is too
+/// entangled for that.
+std::optional<Encoding> encode_as_gates(const EncodingTask& task);
+
+/// Goes by what the goals mean and not by how they are proved: a chain that reads one choice at a
+/// time, and whose states are what still has to be known. It is far narrower where many atoms
+/// exclude each other, as the partial sums of dice do. Only the goals' atoms get variables. Nothing
+/// if it needs more than about `effort` steps.
+std::optional<Encoding> encode_as_automaton(const EncodingTask& task, std::size_t effort);
 
 }  // namespace abduce::logic

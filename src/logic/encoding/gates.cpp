@@ -27,9 +27,9 @@ std::vector<VariableId> scope_of(const Sum& sum) {
 
 }  // namespace
 
-Variable boolean_variable(std::string name) {
+Variable boolean_variable(std::string name, bool settable) {
   const auto kind = name.empty() ? Variable::Kind::auxiliary : Variable::Kind::atom;
-  return {std::move(name), {"false", "true"}, kind};
+  return {.name = std::move(name), .states = {"false", "true"}, .kind = kind, .settable = settable};
 }
 
 bool next_states(const Network& network, const std::vector<VariableId>& scope,
@@ -153,7 +153,7 @@ Signal Gates::shared(Sum sum) {
   for (Product& product : sum) std::ranges::sort(product);
   std::ranges::sort(sum);
   const auto [entry, added] = known_.try_emplace(std::move(sum));
-  if (added) entry->second = Signal::of(write(entry->first, ""));
+  if (added) entry->second = Signal::of(write(entry->first, boolean_variable("")));
   return entry->second;
 }
 
@@ -169,12 +169,12 @@ VariableId Gates::conjunction(Product product) {
   return shared({std::move(product)}).variable;
 }
 
-VariableId Gates::variable(Sum sum, std::string name) {
+VariableId Gates::variable(Sum sum, Variable made) {
   simplify(sum);
-  return write(narrow(std::move(sum)), std::move(name));
+  return write(narrow(std::move(sum)), std::move(made));
 }
 
-VariableId Gates::write(const Sum& sum, std::string name) {
+VariableId Gates::write(const Sum& sum, Variable made) {
   std::vector<VariableId> scope = scope_of(sum);
   std::vector<State> states(scope.size());
   const auto holds = [&](Signal signal) {
@@ -187,7 +187,7 @@ VariableId Gates::write(const Sum& sum, std::string name) {
         sum, [&](const Product& product) { return std::ranges::all_of(product, holds); });
     values.insert(values.end(), {value ? 0.0 : 1.0, value ? 1.0 : 0.0});
   } while (next_states(network_, scope, states));
-  return table(boolean_variable(std::move(name)), std::move(scope), std::move(values));
+  return table(std::move(made), std::move(scope), std::move(values));
 }
 
 VariableId Gates::coin(double probability, std::string name) {

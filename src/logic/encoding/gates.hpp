@@ -42,8 +42,8 @@ class Gates {
   Signal signal(Sum sum);
   /// A gate for a product that is not constant, in one piece unless it is very large.
   VariableId conjunction(Product product);
-  /// A new variable that equals the formula. An empty name makes it auxiliary.
-  VariableId variable(Sum sum, std::string name);
+  /// A new variable that equals the formula.
+  VariableId variable(Sum sum, Variable made);
   /// A new variable with no parents. An empty name makes it auxiliary.
   VariableId coin(double probability, std::string name);
   /// A new variable with the given table, whose last axis it is.
@@ -63,14 +63,14 @@ class Gates {
   void shorten(Product& product, std::size_t most_rows);
   [[nodiscard]] double rows(const std::vector<VariableId>& scope) const;
   Signal shared(Sum sum);
-  VariableId write(const Sum& sum, std::string name);
+  VariableId write(const Sum& sum, Variable made);
 
   Network& network_;
   std::unordered_map<Sum, Signal, Hash> known_;
 };
 
 /// A variable with the states false and true. An empty name makes it auxiliary.
-Variable boolean_variable(std::string name);
+Variable boolean_variable(std::string name, bool settable = true);
 
 /// Steps to the next joint state of `scope`, the last variable fastest. False after the last.
 bool next_states(const Network& network, const std::vector<VariableId>& scope,

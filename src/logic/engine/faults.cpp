@@ -13,9 +13,10 @@ namespace {
 constexpr std::uint64_t kTicksPerWeighing = 1 << 20;
 // The other limits of a grounding, as multiples of its limit on calls and answers.
 constexpr std::size_t kInstancesPerAnswer = 8;
-constexpr std::size_t kAnswersPerNestedCall = 8;
+constexpr std::size_t kAnswersPerNestedCall = 4;
 constexpr std::size_t kIdleStepsPerAnswer = 50;
-constexpr std::size_t kStackBytesPerAnswer = 256;
+constexpr std::size_t kStackBytesPerAnswer = 512;
+constexpr std::size_t kTermBytesPerAnswer = 192;
 
 }  // namespace
 
@@ -38,9 +39,10 @@ void Machine::poll() {
   };
   check(size, limit, "calls and answers");
   check(recorder_.instances(), limit * kInstancesPerAnswer, "clause instances");
+  check(policy_->term_bytes(), limit * kTermBytesPerAnswer, "bytes of terms");
   check(tables_.incomplete(), limit / kAnswersPerNestedCall, "unfinished calls");
   check(ticks_ - idle_since_, limit * kIdleStepsPerAnswer, "steps with no new answer");
-  check(stack + found_.size() * kStackBytesPerAnswer, limit * kStackBytesPerAnswer,
+  check(stack + found_.size() * kTermBytesPerAnswer, limit * kStackBytesPerAnswer,
         "bytes of stack");
 }
 

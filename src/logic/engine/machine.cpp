@@ -10,7 +10,7 @@
 namespace abduce::logic {
 namespace {
 
-constexpr std::uint64_t kTicksPerPoll = 1 << 12;
+constexpr std::uint64_t kTicksPerPoll = 1 << 10;
 
 using Kind = ChoicePoint::Kind;
 

@@ -23,6 +23,7 @@ Policy::Policy(const Program& program, std::span<const Term> goals, const Derive
       goals_(goals),
       options_(options),
       limit_(max_ground() + kGroundPerClause * (program.size() + goals.size())),
+      first_bytes_(program.terms().bytes()),
       intervened_(options.intervened.begin(), options.intervened.end()),
       stand_ins_(Program::over(program)) {}
 
@@ -66,6 +67,7 @@ bool Policy::is_recursive_datalog(const Predicate& predicate) {
 }
 
 std::span<const Term> Policy::constants() {
+  ranged_ = true;
   if (!options_.constants.empty()) return options_.constants;
   if (!constants_) constants_ = logic::constants(program_, goals_);
   return *constants_;

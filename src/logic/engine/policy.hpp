@@ -32,6 +32,9 @@ class Policy {
   [[nodiscard]] const DeriveOptions& options() const { return options_; }
   [[nodiscard]] bool intervened(Term atom) const { return intervened_.contains(atom); }
   std::span<const Term> constants();
+  [[nodiscard]] bool ranged() const { return ranged_; }
+  /// How far the store has grown since the start.
+  [[nodiscard]] std::size_t term_bytes() const { return program_.terms().bytes() - first_bytes_; }
   /// The most tabled calls and answers.
   [[nodiscard]] std::size_t limit() const { return limit_; }
 
@@ -47,6 +50,8 @@ class Policy {
   std::span<const Term> goals_;
   const DeriveOptions& options_;
   std::size_t limit_;
+  std::size_t first_bytes_;
+  bool ranged_ = false;
   std::vector<Role> roles_;
   std::unordered_set<Term> intervened_;
   std::optional<std::unordered_set<Functor>> recursive_;

@@ -39,6 +39,7 @@ Derivation Machine::finish(const std::vector<std::vector<NodeId>>& answers) {
   tables_ = {};
   Derivation derivation = recorder_.finish(answers, modal);
   derivation.unknown = policy_->unknown();
+  derivation.ranged = policy_->ranged();
   return derivation;
 }
 
