@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -49,7 +48,7 @@ bool is_complete(Method method) {
   return method == Method::map || method == Method::mpe || method == Method::frugal;
 }
 
-/// "as 1, but with a, and without b", or nothing if that would be no shorter.
+/// "as 1, but with a in place of b", or nothing if that would be no shorter.
 std::string contrast(const Explanation& other, const Explanation& best, std::size_t most) {
   if (other.claims.size() <= kFewClaims) return "";
   const auto only_in = [](const Explanation& first, const Explanation& second) {
@@ -71,7 +70,7 @@ std::string contrast(const Explanation& other, const Explanation& best, std::siz
   if (changes == 0 || 2 * changes > other.claims.size()) return "";
   if (gained.empty()) return "as 1, but without " + listed(lost, "or", most);
   return "as 1, but with " + listed(gained, "and", most) +
-         (lost.empty() ? "" : ", and without " + listed(lost, "or", most));
+         (lost.empty() ? "" : " in place of " + listed(lost, "and", most));
 }
 
 /// As a percentage unless `tiny`, when percentages would all read the same.
@@ -111,7 +110,8 @@ Table ranking_table(const Layout& layout, const Ranking& ranking) {
   Table table{{number_column(""), text_column("Explanation"), number_column("Posterior"),
                bar_column(), number_column("Bayes factor", factor),
                number_column(capitalised(ranking.score_name)), number_column("Mean course"),
-               text_column(""), text_column("Consilient", Show::detail)}};
+               text_column(""), text_column("Consilient", Show::detail),
+               number_column("Log joint")}};
   for (const Explanation& e : all) {
     const std::size_t most = layout.fit(std::max(e.claims.size(), all[0].claims.size()), 8, 40);
     const bool first = table.rows.empty();
@@ -126,7 +126,8 @@ Table ranking_table(const Layout& layout, const Ranking& ranking) {
                e.mean_course ? decimals(e.mean_course, 3) : "", standing(e),
                !e.consilient   ? ""
                : *e.consilient ? "yes"
-                               : "no"});
+                               : "no",
+               e.log_joint && !e.posterior ? decimals(e.log_joint, 3) : ""});
   }
   const auto needs_title = [](std::size_t column) { return column >= 4 && column != 7; };
   if (!layout.on_page() && !tiny &&
@@ -142,6 +143,11 @@ void define_measures(Document& document, const Ranking& ranking) {
                                [&](auto& e) { return (e.*field).has_value(); });
   };
   document.define("Method " + name_of(ranking.method), meaning_of(ranking.method));
+  if (any(&Explanation::log_joint) && !any(&Explanation::posterior)) {
+    document.define(
+        "Log joint",
+        "The natural logarithm of the weight of the explanation together with the evidence.");
+  }
   if (any(&Explanation::matter_of_course)) {
     document.define("A matter of course",
                     "The assumptions account for more than it takes to state them. An exception "
@@ -195,45 +201,6 @@ void add_branches(Layout& layout, const Ranking& ranking) {
                           "with the posterior of the path to each branch");
   layout.document.add(std::move(tree));
   layout.mention_rest(ranking.tree.size(), shown, "branch", "branches");
-}
-
-Tree proof_tree(const std::vector<ProofStep>& proof, std::size_t shown) {
-  // In the order of `ProofStep::Kind`.
-  constexpr std::array kRoles = {"rule", "fact", "assumed", "", "as above"};
-  Tree tree;
-  for (std::size_t i = 0; i < shown; ++i) {
-    const ProofStep& step = proof[i];
-    std::string role = kRoles.at(static_cast<std::size_t>(step.kind));
-    if (step.line > 0) role += fmt::format("{}line {}", role.empty() ? "" : ", ", step.line);
-    const bool negated = step.kind == ProofStep::Kind::negation;
-    const Tone tone = step.kind == ProofStep::Kind::assumption ? Tone::warning : Tone::muted;
-    tree.nodes.push_back(
-        {step.depth, (negated ? "not " : "") + code(step.atom) + Text("  " + role, tone)});
-  }
-  return tree;
-}
-
-void add_proofs(Layout& layout, const Ranking& ranking) {
-  const std::vector<Explanation>& all = ranking.explanations;
-
-  const std::size_t proven =
-      std::ranges::find_if(all, [](auto& e) { return e.proof.empty(); }) - all.begin();
-  const std::size_t proofs = layout.fit(proven, 1, 20);
-  if (proofs == 0) return;
-  layout.document.heading(proofs > 1 ? "Proofs" : "Proof",
-                          all.size() > 1 && proofs == 1 ? "how the evidence follows from the first"
-                                                        : "how the evidence follows");
-  for (std::size_t i = 0; i < proofs; ++i) {
-    const std::size_t steps = layout.fit(all[i].proof.size(), 12, 1000);
-    Layout part{layout.answer, layout.options, Document()};
-    Layout& target = i == 0 ? layout : part;
-    const Text label = fmt::format("{}. {}", i + 1, describe(all[i], ranking.method, kFewClaims));
-    if (i == 0 && proofs > 1) layout.document.paragraph(label);
-    target.document.add(proof_tree(all[i].proof, steps));
-    target.mention_rest(all[i].proof.size(), steps, "step");
-    if (i > 0) layout.document.fold(label, std::move(part.document), Show::always);
-  }
-  if (layout.on_page()) layout.mention_rest(proven, proofs, "proof");
 }
 
 std::string why_none(const Ranking& ranking) {

@@ -36,7 +36,10 @@ std::vector<const Hypothesis*> suspects(const Answer& answer) {
 
 /// The first few, and any later one that is likely.
 std::vector<const Hypothesis*> leading(const Layout& layout, std::vector<const Hypothesis*> all) {
-  if (layout.answer.kind == Answer::Kind::query) return all;
+  if (layout.answer.kind == Answer::Kind::query) {  // a listing, cut only to keep a page usable
+    all.resize(layout.fit(all.size(), all.size(), 10'000));
+    return all;
+  }
   const std::size_t first = layout.fit(all.size(), all.size() > 7 ? 6 : 7, 30);
   const std::size_t most = layout.fit(all.size(), 12, 60);
   all.erase(std::remove_if(all.begin() + first, all.end(), [](auto* h) { return !h->likely(); }),

@@ -32,6 +32,7 @@ void add_verdict(Layout& layout);
 void add_hypotheses(Layout& layout);
 void add_findings(Layout& layout);
 void add_explanations(Layout& layout);
+void add_proofs(Layout& layout, const Ranking& ranking);
 void add_comparison(Layout& layout);
 void add_competition(Layout& layout);
 void add_tests(Layout& layout);
