@@ -1,11 +1,187 @@
+#include "abduce/revise.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <ranges>
+
 #include "abduce/error.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/theory_options.hpp"
 
 namespace abduce::cli {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> theories;
+  std::optional<PrologInput> observations;
+  std::string output;
+  std::string rivals_folder;
+  bool json_lines = false;
+  ReviseOptions options;
+};
+
+std::vector<Action> to_actions(const std::string& text) {
+  const std::vector<std::string> names(kActionNames.begin() + 1, kActionNames.end());
+  std::vector<Action> actions;
+  for (const auto word : std::views::split(text, ',')) {
+    const std::string name(trim(std::string(word.begin(), word.end())));
+    actions.push_back(static_cast<Action>(1 + to_choice(name, names)));
+  }
+  return actions;
+}
+
+/// Fails before the work is done, and before the theory can replace one of the other inputs.
+void check_output(const Arguments& arguments) {
+  if (arguments.output.empty() || arguments.output == "-") return;
+  const ReviseOptions& options = arguments.options;
+  for (const auto& input :
+       {options.background, options.examples, options.bias, arguments.observations}) {
+    std::error_code ignored;
+    if (input && std::filesystem::equivalent(input->name, arguments.output, ignored)) {
+      throw UsageError(fmt::format("-o would replace {}, which is not a theory", input->name));
+    }
+  }
+  const OutputFile trial(arguments.output);
+}
+
+void save(const Revision& revision, const Arguments& arguments, Session& session) {
+  if (!arguments.output.empty()) session.write(arguments.output, revision.theories.front().program);
+  if (arguments.rivals_folder.empty()) return;
+  std::error_code ignored;  // Writing into a folder that could not be made says so.
+  std::filesystem::create_directories(arguments.rivals_folder, ignored);
+  for (std::size_t index = 0; index < revision.theories.size(); ++index) {
+    session.write(fmt::format("{}/rival{}.pl", arguments.rivals_folder, index + 1),
+                  revision.theories[index].program);
+  }
+}
+
+/// What has arrived on standard input; nothing at its end, or on Ctrl-C.
+std::string next_input() {
+  std::array<char, 1 << 16> buffer{};
+  const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+  if (count < 0 && errno != EINTR) {
+    throw InputError(fmt::format("cannot read standard input: {}", std::strerror(errno)));
+  }
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+}
+
+class Run {
+ public:
+  Run(const Arguments& arguments, Session& session)
+      : arguments_(arguments), session_(session), style_(session.render_options()) {
+    if (arguments.json_lines) style_.format = OutputFormat::json;
+    // With `-o -` or `--html -`, standard output is for that alone.
+    quiet_ = arguments.output == "-" || session.html_file() == "-";
+    live_ = !quiet_ && (arguments.json_lines || style_.format == OutputFormat::text);
+  }
+
+  int run(Reviser& reviser) {
+    if (arguments_.observations->name == "-") {
+      follow_stream(reviser);
+    } else {
+      show(reviser.observe(*arguments_.observations));
+    }
+    const Revision revision = reviser.result();
+    save(revision, arguments_, session_);
+    session_.write_page([&](const RenderOptions& options) { return render(revision, options); });
+    if (live_) {
+      print(render_outcome(revision, style_));
+    } else if (!quiet_) {
+      print(render(revision, style_));
+    }
+    return status_;
+  }
+
+ private:
+  void follow_stream(Reviser& reviser) {
+    std::string pending;
+    for (bool last = false; !last;) {
+      const std::string input = next_input();
+      last = input.empty();
+      pending += input;
+      const std::size_t whole = last ? pending.size() : pending.rfind('\n') + 1;
+      const Reviser::Batch batch = reviser.feed(std::string_view(pending).substr(0, whole), last);
+      pending.erase(0, whole);
+      for (const std::string& fault : batch.faults) {
+        session_.note(fault);
+        status_ = 1;
+      }
+      // A stream may never end, so the files follow each change.
+      const auto changes = [](const RevisionStep& step) { return step.change.has_value(); };
+      const bool has_files = arguments_.output != "-" &&
+                             !(arguments_.output.empty() && arguments_.rivals_folder.empty());
+      if (has_files && std::ranges::any_of(batch.steps, changes)) {
+        save(reviser.result(), arguments_, session_);
+      }
+      show(batch.steps);
+      last = last || reviser.stopped();
+    }
+  }
+
+  void show(const std::vector<RevisionStep>& steps) {
+    if (live_ && !steps.empty()) print(render(steps, style_));
+  }
+
+  void print(const std::string& text) {
+    if (std::exchange(printed_, true) && style_.format == OutputFormat::text) session_.print("\n");
+    session_.print(text);
+  }
+
+  const Arguments& arguments_;
+  Session& session_;
+  RenderOptions style_;
+  bool quiet_ = false;
+  /// Whether steps are printed as they are taken.
+  bool live_ = false;
+  bool printed_ = false;
+  int status_ = 0;
+};
+
+}  // namespace
 
 Command revise_command() {
-  Command command{"revise", "Revise a theory as observations arrive"};
-  command.run = [](Session&) -> int { throw UsageError("this build has no revise command"); };
+  const auto arguments = std::make_shared<Arguments>();
+  ReviseOptions& options = arguments->options;
+  Command command{
+      "revise",
+      "Revise a theory as observations arrive",
+      {"abduce revise examples/order/p3.pl --background examples/order/bk.pl --examples "
+       "examples/order/exs.pl --observations examples/order/observations.pl"}};
+  command.argument("THEORY", arguments->theories, "Prolog clauses; give several to keep rivals");
+  add_input_option(command, "--observations", arguments->observations,
+                   "pos(ATOM). and neg(ATOM). lines to take in order; - is standard input");
+  command.options.back().required = true;
+  add_evidence_options(command, options.background, options.examples);
+  command.option("-o,--output", "FILE", arguments->output,
+                 "Write the best theory, with what the next run needs to go on");
+  command.options.push_back(
+      {"--actions", "LIST", "Of extension,revision,patch,rejection (default: the first three)",
+       [&options](const std::string& text) { options.actions = to_actions(text); }});
+  command.option("--rivals", "N", options.rivals, "Keep N theories in play, runners-up among them");
+  add_rank_option(command, options.rank);
+  command.option("--save-rivals", "FOLDER", arguments->rivals_folder,
+                 "Write every theory in play, as rival1.pl, rival2.pl, ...");
+  add_input_option(command, "--bias", options.bias, "What revisions may say, as Popper's bias.pl");
+  command.option("--effort", "X", options.effort, "Search X times as hard for each revision");
+  command.flag("--json-lines", arguments->json_lines,
+               "Print a line of JSON for each step as it is taken, and one for the outcome");
+  command.run = [arguments](Session& session) {
+    check_output(*arguments);
+    std::vector<PrologInput> theories;
+    for (const std::string& path : arguments->theories) theories.push_back({path});
+    arguments->options.limits = session.limits();
+    Reviser reviser(theories, arguments->options);
+    return Run(*arguments, session).run(reviser);
+  };
   return command;
 }
 

@@ -68,7 +68,7 @@ class Review {
   [[nodiscard]] Text clause_text(std::size_t index) const {
     std::string_view text = theory_.clauses[index].clause;
     if (text.ends_with('.')) text.remove_suffix(1);
-    return code(std::string(text));
+    return "`" + code(std::string(text)) + "`";
   }
 
   [[nodiscard]] std::string clauses_text(const Part& part) const {
@@ -159,7 +159,7 @@ class Review {
 
   void add_clauses() {
     Table table{{number_column("#"), text_column("clause"), number_column("proofs"),
-                 number_column("reinforcement"), bar_column(), number_column("needed for")}};
+                 number_column("reinforcement"), bar_column(), number_column("needed by")}};
     const std::size_t shown = std::min(theory_.clauses.size(), 5 * most_);
     const bool counted = theory_.mean_course.has_value();
     for (std::size_t i = 0; i < shown; ++i) {

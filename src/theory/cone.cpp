@@ -6,15 +6,14 @@
 namespace abduce::theory {
 namespace {
 
-/// Sets `in[n - begin]` for the least set of nodes n of a component, `banned` aside, that is closed
+/// Sets `in[n - begin]` for the least set of nodes n of a component that is closed
 /// under the instances that `fires` accepts.
 template <class Fires>
-void close_component(const Derivations& graph, Node begin, Node banned, std::vector<bool>& in,
-                     Fires fires) {
+void close_component(const Derivations& graph, Node begin, std::vector<bool>& in, Fires fires) {
   std::vector<Node> queue;
   const auto attempt = [&](InstanceId id) {
     const Node head = graph.head(id);
-    if (head - begin >= in.size() || head == banned || in[head - begin] || !fires(id)) return;
+    if (head - begin >= in.size() || in[head - begin] || !fires(id)) return;
     in[head - begin] = true;
     queue.push_back(head);
   };
@@ -39,7 +38,6 @@ void Cone::clear() {
   ways_.clear();
 }
 
-// No atom is its own ancestor in a tree whose instances use only nodes earlier than their heads.
 unsigned Cone::sure_examples(ClauseIndex clause) {
   clear();
   std::size_t examples = 0;
@@ -53,7 +51,7 @@ unsigned Cone::sure_examples(ClauseIndex clause) {
     pending.back() = pending.back().subspan(1);
     effort_.spend(1);
     const Node head = graph_.head(id);
-    if (has(head) || std::ranges::any_of(graph_.body(id), [&](Node n) { return n >= head; })) {
+    if (has(head) || !graph_.is_forward(id)) {
       continue;
     }
     add_way(id, kNone);
@@ -95,26 +93,39 @@ void Cone::build(ClauseIndex clause) {
   effort_.spend(ways_.size() + 1);
 }
 
-void Cone::drop_if_dead_end(Node node) {
-  const Node begin = graph_.component_begin(node);
-  const Node end = graph_.component_end(node);
+bool Cone::holds(InstanceId id, const Outlook& outlook) const {
+  return std::ranges::all_of(graph_.body(id), [&](Node node) {
+    return node < outlook.begin || outlook.provable[node - outlook.begin];
+  });
+}
+
+bool Cone::leads(InstanceId id, const Outlook& outlook) const {
+  const auto on_the_way = [&](Node node) {
+    return node < outlook.begin ? has(node) : outlook.leads[node - outlook.begin];
+  };
+  return has(graph_.head(id)) && holds(id, outlook) &&
+         (graph_.clause(id) == clause_ || std::ranges::any_of(graph_.body(id), on_the_way));
+}
+
+Cone::Outlook Cone::outlook(Node member, const std::function<bool(Node)>& banned) const {
+  const Node begin = graph_.component_begin(member);
+  const Node end = graph_.component_end(member);
   effort_.spend(4 * (graph_.instances(end - 1).back() + 1 - graph_.instances(begin).front()));
+  Outlook result{begin, std::vector<bool>(end - begin), std::vector<bool>(end - begin)};
+  close_component(graph_, begin, result.provable,
+                  [&](InstanceId id) { return holds(id, result) && !banned(graph_.head(id)); });
+  close_component(graph_, begin, result.leads, [&](InstanceId id) {
+    return result.provable[graph_.head(id) - begin] && leads(id, result);
+  });
+  return result;
+}
 
-  std::vector<bool> provable(end - begin);
-  const auto holds = [&](InstanceId id) {
-    return std::ranges::all_of(graph_.body(id),
-                               [&](Node n) { return n < begin || provable[n - begin]; });
-  };
-  close_component(graph_, begin, node, provable, holds);
-
-  std::vector<bool> leads(end - begin);
-  const auto leads_to_clause = [&](InstanceId id) {
-    const auto on_the_way = [&](Node n) { return n < begin ? has(n) : bool{leads[n - begin]}; };
-    return has(graph_.head(id)) && holds(id) &&
-           (graph_.clause(id) == clause_ || std::ranges::any_of(graph_.body(id), on_the_way));
-  };
-  close_component(graph_, begin, node, leads, leads_to_clause);
-  if (std::ranges::none_of(graph_.instances(node), leads_to_clause)) first_way_[node] = kNone;
+void Cone::drop_if_dead_end(Node node) {
+  const Outlook without = outlook(node, [&](Node other) { return other == node; });
+  if (std::ranges::none_of(graph_.instances(node),
+                           [&](InstanceId id) { return leads(id, without); })) {
+    first_way_[node] = kNone;
+  }
 }
 
 }  // namespace abduce::theory

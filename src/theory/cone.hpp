@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,14 @@ class Cone {
     std::uint32_t next = kNone;
   };
 
+  /// For each node of a component, whether it has a proof without some banned nodes, and whether
+  /// such a proof can come to the clause if it may repeat atoms.
+  struct Outlook {
+    Node begin = 0;
+    std::vector<bool> provable;
+    std::vector<bool> leads;
+  };
+
   Cone(const Derivations& graph, Effort& effort);
 
   /// Examples that surely have a proof with `clause`, up to `kManyProofs`. It empties the cone.
@@ -33,11 +42,14 @@ class Cone {
   [[nodiscard]] std::uint32_t first_way(Node node) const { return first_way_[node]; }
   [[nodiscard]] const Way& way(std::uint32_t index) const { return ways_[index]; }
 
+  [[nodiscard]] Outlook outlook(Node member, const std::function<bool(Node)>& banned) const;
   /// Takes `node` out if each of its proofs with the clause would have to pass through it again.
   /// Its proofs, under any ancestors, are then all without the clause.
   void drop_if_dead_end(Node node);
 
  private:
+  [[nodiscard]] bool holds(InstanceId id, const Outlook& outlook) const;
+  [[nodiscard]] bool leads(InstanceId id, const Outlook& outlook) const;
   void clear();
   void add_way(InstanceId instance, std::uint32_t pivot);
 

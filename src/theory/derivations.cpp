@@ -164,6 +164,13 @@ Node Derivations::component_end(Node node) const {
   return end;
 }
 
+bool Derivations::has_cycles() const {
+  for (Node node = 0; node < size(); ++node) {
+    if (component_begin_[node] != node) return true;
+  }
+  return false;
+}
+
 Derivations Derivations::relabelled(std::span<const ClauseIndex> labels) const {
   Draft draft{.clause_count = clause_count(), .weights = kept_.weights, .bodies = kept_.bodies};
   for (Instance instance : kept_.instances) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -77,6 +78,10 @@ class Derivations {
   [[nodiscard]] auto instances(Node node) const {
     return std::views::iota(first_instance_[node], first_instance_[node + 1]);
   }
+  /// Whether its body has only nodes before its head. Any tree of such instances is a proof.
+  [[nodiscard]] bool is_forward(InstanceId id) const {
+    return std::ranges::all_of(body(id), [&](Node node) { return node < head(id); });
+  }
   /// The instances that have `node` in their body.
   [[nodiscard]] std::span<const InstanceId> uses(Node node) const { return uses_[node]; }
   [[nodiscard]] std::span<const InstanceId> instances_of(ClauseIndex clause) const {
@@ -91,6 +96,8 @@ class Derivations {
   /// The first node of the component that holds `node`, and the one after its last.
   [[nodiscard]] Node component_begin(Node node) const { return component_begin_[node]; }
   [[nodiscard]] Node component_end(Node node) const;
+
+  [[nodiscard]] bool has_cycles() const;
 
   /// Whether an atom of the draft is in the least model of background and theory.
   [[nodiscard]] bool holds(Node draft_atom) const { return holds_[draft_atom]; }

@@ -182,13 +182,28 @@ class Search {
     best_trade_ = trade;
   }
 
+  /// Finds good parts early: all the free clauses, and then each in turn that can be afforded.
+  void try_greedily(const Branch& branch) {
+    const Branch start{{}, branch.depth, branch.slack, branch.atoms, 0};
+    Branch part = start;
+    take_out(part, branch.free);
+    model_.restore();
+    part = start;
+    for (const ClauseIndex& clause : branch.free | std::views::reverse) {
+      if (effort_.exhausted()) break;
+      Branch larger = part;
+      take_out(larger, std::span(&clause, 1));
+      if (larger.slack >= part.slack || trades_.best(larger.slack) != nullptr) part = larger;
+      model_.restore_to(part.depth);
+    }
+    model_.restore_to(start.depth);
+  }
+
   bool tighten(Branch& branch) {
     if (!prospects_.survey(model_, branch.free, branch.slack + trades_.front().front().slack)) {
       return false;
     }
-    Branch all{{}, branch.depth, branch.slack, branch.atoms, 0};
-    take_out(all, branch.free);
-    model_.restore();
+    try_greedily(branch);
 
     std::size_t bound = 0;
     effort_.spend(10 * trades_.front().size());

@@ -15,8 +15,19 @@
 namespace abduce::theory {
 namespace {
 
+/// A cone with this many nodes doubles the steps of a round.
+constexpr double kNodesPerAllowance = 4096;
+
 /// Which proofs are counted: all, those with the cone's clause, or those without it.
 enum Mode : std::uint8_t { kAll, kWith, kWithout };
+
+enum class Tactic {
+  /// Counts only trees of forward instances, in linear time: a lower bound.
+  forward,
+  backtrack,
+  /// Spends a pass over the component at each node, so as never to try an atom without a proof.
+  look_ahead,
+};
 
 struct Count {
   unsigned value = 0;
@@ -31,21 +42,29 @@ class Counter {
 
   unsigned sure_examples(ClauseIndex clause) { return cone_.sure_examples(clause); }
 
-  /// Spends about `steps` on each example, and as many on dead ends if that was not enough.
+  /// A counter that is asked for this must be asked for nothing else, as it remembers counts.
+  unsigned forward_proofs(ClauseIndex clause) {
+    start(clause);
+    return count_examples(Tactic::forward, effort_.left()).value;
+  }
+
+  /// Tries each tactic for about `steps` on each example.
   Count count(ClauseIndex clause, double steps) {
-    cone_.build(clause);
-    ++round_;
-    steps += 16.0 * static_cast<double>(cone_.nodes().size());
-    met_in_cycles_.clear();
-    if (const Count first = count_examples(steps); first.settled || met_in_cycles_.empty()) {
-      return first;
-    }
+    start(clause);
+    steps *= 1 + static_cast<double>(cone_.nodes().size()) / kNodesPerAllowance;
+    Count best = count_examples(Tactic::backtrack, steps);
+    if (best.settled || met_in_cycles_.empty()) return best;
     const double stop = effort_.spent() + 8 * steps;
     for (const Node node : met_in_cycles_) {
       if (effort_.spent() > stop || effort_.exhausted()) break;
       cone_.drop_if_dead_end(node);
     }
-    return count_examples(steps);
+    for (const Tactic tactic : {Tactic::backtrack, Tactic::look_ahead}) {
+      const Count next = count_examples(tactic, tactic == Tactic::backtrack ? steps : 8 * steps);
+      if (next.settled) return next;
+      best.value = std::max(best.value, next.value);
+    }
+    return best;
   }
 
  private:
@@ -83,7 +102,14 @@ class Counter {
     Mode mode;
   };
 
-  Count count_examples(double steps) {
+  void start(ClauseIndex clause) {
+    cone_.build(clause);
+    ++round_;
+    met_in_cycles_.clear();
+  }
+
+  Count count_examples(Tactic tactic, double steps) {
+    tactic_ = tactic;
     Count total;
     for (const Node node : cone_.nodes()) {
       const std::size_t examples = graph_.weight(node).examples;
@@ -134,11 +160,22 @@ class Counter {
     return result;
   }
 
+  [[nodiscard]] bool is_promising(Factor factor) const {
+    const Cone::Outlook& outlook = outlooks_.back();
+    if (factor.node < outlook.begin) return true;
+    return (factor.mode == kWith ? outlook.leads : outlook.provable)[factor.node - outlook.begin];
+  }
+
   bool is_open(Frame& frame, std::size_t factors) {
     if (frame.mode == kWithout && graph_.clause(frame.cursor) == cone_.clause()) return false;
+    if (tactic_ == Tactic::forward) return graph_.is_forward(instance(frame));
     for (std::size_t index = 0; index < factors; ++index) {
       const auto [node, mode] = factor(frame, index);
       if (mode == kWith && !cone_.has(node)) return false;
+      if (tactic_ == Tactic::look_ahead && !is_promising({node, mode})) {
+        frame.failed_late = frame.mode == kWith;
+        return false;
+      }
       if (!states_[node].on_path && !states_[node].by_mode[mode].blocked) continue;
       if (frame.mode == kWith && mode != kWith) frame.failed_late = true;
       return false;
@@ -153,10 +190,13 @@ class Counter {
 
     const Factor child = factor(frame, frame.factors_done);
     const unsigned need = (frame.cap - frame.sum + frame.product - 1) / frame.product;
-    const bool enters = child.node < graph_.component_begin(frame.node);
+    const bool enters =
+        tactic_ == Tactic::forward || child.node < graph_.component_begin(frame.node);
     std::optional<unsigned> known = enters ? remembered(child, need) : std::nullopt;
     // A node's first proof uses only earlier nodes.
-    if (child.mode == kAll && need == 1 && child.node < frame.earliest) known = 1;
+    if (child.mode == kAll && need == 1 &&
+        (child.node < frame.earliest || tactic_ == Tactic::look_ahead))
+      known = 1;
     if (known) return multiply(frame, *known);
     push(child, need, enters);
   }
@@ -194,6 +234,9 @@ class Counter {
     if (enters) cap = std::min(kManyProofs, std::max(cap, 2U * memo(factor).value));
     if (mode == kWith && !enters) note_met(stack_.back().node, node);
     states_[node].on_path = true;
+    if (tactic_ == Tactic::look_ahead) {
+      outlooks_.push_back(cone_.outlook(node, [&](Node other) { return states_[other].on_path; }));
+    }
     stack_.push_back({.node = node,
                       .mode = mode,
                       .cap = cap,
@@ -214,6 +257,7 @@ class Counter {
   Frame pop() {
     const Frame frame = stack_.back();
     stack_.pop_back();
+    if (tactic_ == Tactic::look_ahead) outlooks_.pop_back();
     states_[frame.node].on_path = false;
     Memo& memo = states_[frame.node].by_mode[frame.mode];
     if (frame.enters_component) {
@@ -244,6 +288,7 @@ class Counter {
       found = std::min(frame.cap, frame.sum + (at_last_factor ? frame.product * found : 0));
       states_[frame.node].on_path = false;
     }
+    outlooks_.clear();
     unblock(0);
     return found;
   }
@@ -252,7 +297,10 @@ class Counter {
   Effort& effort_;
   Cone cone_;
   std::vector<State> states_;
+  Tactic tactic_ = Tactic::backtrack;
   std::vector<Frame> stack_;
+  /// When looking ahead, one for each frame.
+  std::vector<Cone::Outlook> outlooks_;
   std::vector<Factor> blocked_;
   std::vector<Node> met_in_cycles_;
   std::uint32_t round_ = 0;
@@ -260,7 +308,7 @@ class Counter {
 
 }  // namespace
 
-ProofCounts count_proofs(const Derivations& graph, Effort& effort) {
+ProofCounts count_proofs(const Derivations& graph, Effort& effort, double first_steps) {
   ProofCounts counts{std::vector<unsigned>(graph.clause_count()),
                      std::vector<unsigned>(graph.clause_count(), kManyProofs)};
   Counter counter(graph, effort);
@@ -270,8 +318,16 @@ ProofCounts count_proofs(const Derivations& graph, Effort& effort) {
     if (!effort.exhausted()) counts.at_least[clause] = counter.sure_examples(clause);
     if (counts.at_least[clause] < counts.at_most[clause]) open.push_back(clause);
   }
+  if (!open.empty() && graph.has_cycles()) {
+    Counter forward(graph, effort);
+    std::erase_if(open, [&](ClauseIndex clause) {
+      unsigned& found = counts.at_least[clause];
+      if (!effort.exhausted()) found = std::max(found, forward.forward_proofs(clause));
+      return found == kManyProofs;
+    });
+  }
   // In rounds, so that one hard clause does not starve the rest.
-  for (double steps = 1 << 16; !open.empty() && !effort.exhausted(); steps *= 4) {
+  for (double steps = first_steps; !open.empty() && !effort.exhausted(); steps *= 4) {
     std::erase_if(open, [&](ClauseIndex clause) {
       if (effort.exhausted()) return false;
       const Count count = counter.count(clause, steps);

@@ -17,7 +17,8 @@ struct ProofCounts {
   std::vector<unsigned> at_most;
 };
 
-/// Pure reinforcement (Definition 7.1): the proofs of examples that use each clause.
-ProofCounts count_proofs(const Derivations& graph, Effort& effort);
+/// Pure reinforcement (Definition 7.1): the proofs of examples that use each clause. It works in
+/// rounds, of which the first gives each tactic about `first_steps` for each example.
+ProofCounts count_proofs(const Derivations& graph, Effort& effort, double first_steps = 1 << 16);
 
 }  // namespace abduce::theory

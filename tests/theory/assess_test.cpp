@@ -4,6 +4,7 @@
 
 #include "theory/dice.hpp"
 #include "theory/oracle.hpp"
+#include "theory/proofs.hpp"
 
 namespace abduce::theory {
 namespace {
@@ -11,15 +12,17 @@ namespace {
 using oracle::GroundRule;
 using oracle::GroundTheory;
 
-TheoryAppraisal assess_ground(const GroundTheory& theory, const AssessOptions& options = {},
-                              const Budget& budget = {}) {
+Derivations graph_of(const GroundTheory& theory) {
   Draft draft{.clause_count = theory.clause_lengths.size()};
   for (const std::size_t length : theory.atom_lengths) draft.add_atom(length);
   for (const GroundRule& rule : theory.rules) {
     draft.add_instance(rule.head, rule.clause < 0 ? kBackground : rule.clause, rule.body);
   }
-  return assess(Derivations(draft, theory.positives), theory.positives, theory.clause_lengths,
-                options, budget);
+  return {draft, theory.positives};
+}
+
+TheoryAppraisal assess_ground(const GroundTheory& theory, const AssessOptions& options = {}) {
+  return assess(graph_of(theory), theory.positives, theory.clause_lengths, options, {});
 }
 
 GroundTheory random_theory(Dice& dice, unsigned clauses, unsigned atoms) {
@@ -88,6 +91,18 @@ TEST(Assess, ASearchCutShortGivesBoundsAndNoWrongVerdict) {
     cut_short += got.exact ? 0 : 1;
   }
   EXPECT_GT(cut_short, 100U);
+}
+
+TEST(Assess, EachTacticForCountingGivesTheSameProofs) {
+  for (unsigned seed = 0; seed < seeds(1500) && !HasFailure(); ++seed) {
+    Dice dice(seed);
+    const Derivations graph = graph_of(random_theory(dice, 4, 4 + dice.below(8)));
+    Effort effort({}, 1e8);
+    // So few steps make the first tactics fail, and leave the count to the later ones.
+    const ProofCounts hurried = count_proofs(graph, effort, 1 + dice.below(4));
+    EXPECT_EQ(hurried.at_least, count_proofs(graph, effort).at_least) << seed;
+    EXPECT_EQ(hurried.at_least, hurried.at_most) << seed;
+  }
 }
 
 /// Atom i says that the goal can be reached from place i. Clause 0 arrives, and clause 1 moves on.

@@ -1,0 +1,264 @@
+#include "learn/revise/responses.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "abduce/error.hpp"
+#include "abduction/explain.hpp"
+#include "learn/induce.hpp"
+#include "learn/revise/patch.hpp"
+#include "theory/appraiser.hpp"
+
+namespace abduce::learning {
+namespace {
+
+using logic::ClauseId;
+using logic::Term;
+
+constexpr std::size_t kExtensionsShown = 3;
+constexpr std::size_t kExtensionsAppraised = 100;
+/// For an anomaly, how many of the clauses behind it are each tried as the one to replace.
+constexpr std::size_t kSuspects = 3;
+/// A revision is one of many searches in a run, so it gets a share of what `learn` spends.
+constexpr double kRevisionEffort = 0.05;
+constexpr double kSummarySteps = 1e6;
+
+theory::Examples about(logic::Functor predicate, theory::Examples examples) {
+  const auto is_other = [&](Term atom) { return atom.functor() != predicate; };
+  std::erase_if(examples.positive, is_other);
+  std::erase_if(examples.negative, is_other);
+  return examples;
+}
+
+bool has_unbound_head_variable(const logic::Clause& clause) {
+  std::vector<bool> in_body(clause.variables);
+  logic::for_each_subterm(clause.body, [&](Term term) {
+    if (term.is_variable()) in_body[term.number()] = true;
+    return !term.is("\\==", 2);
+  });
+  return std::ranges::any_of(clause.head.args(), [&](Term argument) {
+    return argument.is_variable() && !in_body[argument.number()];
+  });
+}
+
+class Responder {
+ public:
+  Responder(const SharedTheory& theory, const Record& record, theory::Example observation,
+            const ResponseOptions& options, const Budget& budget)
+      : theory_(theory),
+        record_(record),
+        observation_(observation),
+        options_(options),
+        budget_(budget) {
+    const theory::Examples errors = errors_of(*theory, record.examples(), budget);
+    tolerated_.insert(errors.positive.begin(), errors.positive.end());
+    tolerated_.insert(errors.negative.begin(), errors.negative.end());
+    tolerated_.erase(observation.atom);
+  }
+
+  Responses run(bool is_novelty) {
+    if (is_novelty && options_.allows(Action::extension)) attempt("extension", [&] { extend(); });
+    const std::size_t extensions = result_.list.size();
+    if (options_.allows(Action::patch)) {
+      offer(Action::patch, patched(theory_, record_, tolerated_, budget_));
+    }
+    if (extensions == 0 && options_.allows(Action::revision)) {
+      for (const std::vector<ClauseId>& dropped : clauses_to_replace()) {
+        attempt("revision", [&] { revise(dropped); });
+      }
+    }
+    // The shortest first; in a tie, a rule before an exception.
+    std::ranges::stable_sort(std::span(result_.list).subspan(extensions), {},
+                             [](const Response& r) {
+                               const TheoryAppraisal& appraisal = r.change.appraisal;
+                               return std::tuple(appraisal.description_length, r.change.action,
+                                                 -appraisal.mean_course.value_or(0));
+                             });
+    return std::move(result_);
+  }
+
+ private:
+  /// A search that fails leaves the other actions open.
+  void attempt(std::string_view action, auto search) {
+    try {
+      search();
+    } catch (const Error& error) {
+      if (budget_.expired()) throw;
+      std::string note =
+          fmt::format("A search for the best {} ended early: {}", action, error.what());
+      if (std::ranges::count(result_.notes, note) == 0) result_.notes.push_back(std::move(note));
+    }
+  }
+
+  void offer(Action action, const SharedTheory& theory, std::optional<bool> matter_of_course = {}) {
+    if (!theory) return;
+    Change change{action, theory_->clauses_not_in(*theory), theory->clauses_not_in(*theory_),
+                  matter_of_course};
+    if (std::ranges::any_of(result_.list, [&](const Response& other) {
+          return other.change.added == change.added && other.change.removed == change.removed;
+        })) {
+      return;
+    }
+    change.appraisal = summary(*theory, record_, budget_);
+    result_.list.push_back({std::move(change), theory});
+  }
+
+  void extend() {
+    abduction::Request request{.observations = {{observation_.atom, true}},
+                               .theory = theory_->clauses(),
+                               .examples = record_.examples(),
+                               .k = kExtensionsShown,
+                               .most_appraised = kExtensionsAppraised,
+                               .proofs = false};
+    std::erase_if(request.examples->negative, [&](Term atom) { return tolerated_.contains(atom); });
+    const abduction::Result found =
+        abduction::explain_observations(theory_->program(), request, budget_);
+    for (std::size_t index = 0; index < found.assumed.size(); ++index) {
+      const std::vector<Term>& atoms = found.assumed[index];
+      const std::optional<bool> verdict = found.ranking.explanations[index].matter_of_course;
+      if (verdict == false || std::ranges::count(atoms, observation_.atom) > 0) continue;
+      Edit edit;
+      for (const Term atom : atoms) edit.added.push_back({atom, {}, kAssumed});
+      const SharedTheory extended = theory_->edited(edit, budget_);
+      // Under negation an assumption can also take a proof away.
+      if (patched(extended, record_, tolerated_, budget_) == extended) {
+        offer(Action::extension, extended, verdict);
+      }
+    }
+    if (!found.ranking.exact)
+      result_.notes.insert(result_.notes.end(), found.notes.begin(), found.notes.end());
+  }
+
+  /// Each is a set of clauses to take out before learning what is then missing.
+  [[nodiscard]] std::set<std::vector<ClauseId>> clauses_to_replace() const {
+    const logic::Functor predicate = observation_.atom.functor();
+    theory::AppraiserOptions counting{.text = false};
+    counting.measures.separability = counting.measures.exceptions = false;
+    const TheoryAppraisal appraisal = theory::appraise(theory_->program(), theory_->clauses(),
+                                                       record_.examples(), counting, budget_);
+    std::vector<ClauseId> patches;
+    std::vector<ClauseId> tested;
+    for (std::size_t index = 0; index < theory_->clauses().size(); ++index) {
+      const ClauseId id = theory_->clauses()[index];
+      const logic::Clause& clause = theory_->program().clause(id);
+      if (!theory_->is_editable(id) || clause.head.functor() != predicate) continue;
+      if (clause.body.is(logic::Known::truth) && record_.sign(clause.head) == true) {
+        patches.push_back(id);
+      }
+      // The examples say nothing against a clause that they never use, so it stays.
+      if (appraisal.clauses[index].proofs > 0) tested.push_back(id);
+    }
+    const auto joined = [](std::vector<ClauseId> a, const std::vector<ClauseId>& b) {
+      a.insert(a.end(), b.begin(), b.end());
+      std::ranges::sort(a);
+      a.erase(std::unique(a.begin(), a.end()), a.end());
+      return a;
+    };
+    if (observation_.positive) return {patches, joined(tested, patches)};
+
+    std::vector<ClauseId> behind = clauses_behind(*theory_, observation_.atom, budget_);
+    std::set<std::vector<ClauseId>> choices;
+    for (std::size_t i = 0; i < std::min(behind.size(), kSuspects); ++i) {
+      choices.insert(joined(patches, {behind[i]}));
+    }
+    std::erase_if(behind, [&](ClauseId id) {
+      return theory_->program().clause(id).head.functor() != predicate;
+    });
+    if (!behind.empty()) choices.insert({joined(patches, behind), joined(tested, behind)});
+    return choices;
+  }
+
+  void revise(const std::vector<ClauseId>& dropped) {
+    Edit edit;
+    for (const ClauseId id : dropped) edit.rewritten[id] = {};
+    const SharedTheory rest = theory_->edited(edit, budget_);
+    const theory::Examples own = about(observation_.atom.functor(), record_.examples());
+    const theory::Examples errors = errors_of(*rest, own, budget_);
+    if (!errors.positive.empty()) {
+      const Induction found = induce(rest->program(), own, bias(*rest, own),
+                                     {.effort = kRevisionEffort * options_.effort}, budget_);
+      for (const logic::Clause& rule : found.rules) {
+        if (rule.variables > 0) edit.added.push_back({rule.head, rule.body, kLearned});
+      }
+    }
+    restate(edit);
+    if (edit.added.empty() && edit.rewritten.empty()) return;
+    const SharedTheory revised = theory_->edited(edit, budget_);
+    theory::Examples observed;
+    (observation_.positive ? observed.positive : observed.negative) = {observation_.atom};
+    const theory::Examples unmet = errors_of(*revised, observed, budget_);
+    if (!unmet.positive.empty() || !unmet.negative.empty()) return;
+    // Older examples that the new rules get wrong become exceptions, if those are allowed.
+    const SharedTheory mended = patched(revised, record_, tolerated_, budget_);
+    if (mended == revised || options_.allows(Action::patch)) offer(Action::revision, mended);
+  }
+
+  /// Leaves a clause as the user wrote it if it was learned again, or is a patch still needed.
+  void restate(Edit& edit) const {
+    logic::Terms& terms = theory_->program().terms();
+    const auto variant = [&](Term head, Term body) {
+      return terms.canonical(terms.make(logic::Known::rule, {head, body}));
+    };
+    std::erase_if(edit.rewritten, [&](const auto& entry) {
+      const logic::Clause& old = theory_->program().clause(entry.first);
+      return std::erase_if(edit.added, [&](const Edit::Addition& rule) {
+               return variant(rule.head, rule.body) == variant(old.head, old.body);
+             }) > 0;
+    });
+    const theory::Examples errors =
+        errors_of(*theory_->edited(edit, budget_), record_.examples(), budget_);
+    const Atoms missed(errors.positive.begin(), errors.positive.end());
+    std::erase_if(edit.rewritten, [&](const auto& entry) {
+      const logic::Clause& old = theory_->program().clause(entry.first);
+      return old.body.is(logic::Known::truth) && missed.contains(old.head);
+    });
+  }
+
+  [[nodiscard]] Bias bias(const TheoryFile& rest, const theory::Examples& examples) const {
+    if (options_.bias) return read_popper_bias(*options_.bias, rest.program(), examples);
+    Bias inferred = infer_bias(rest.program(), examples);
+    // Such clauses claim a great deal, so they are learned only for a user who writes them.
+    inferred.unbound_head_variables = std::ranges::any_of(theory_->clauses(), [&](ClauseId id) {
+      return has_unbound_head_variable(theory_->program().clause(id));
+    });
+    return inferred;
+  }
+
+  const SharedTheory& theory_;
+  const Record& record_;
+  theory::Example observation_;
+  const ResponseOptions& options_;
+  const Budget& budget_;
+  /// The examples that were wrong already.
+  Atoms tolerated_;
+  Responses result_;
+};
+
+}  // namespace
+
+bool ResponseOptions::allows(Action action) const {
+  return std::ranges::count(actions, action) > 0;
+}
+
+TheoryAppraisal summary(const TheoryFile& theory, const Record& record, const Budget& budget) {
+  theory::AppraiserOptions options{.measures = {.steps = kSummarySteps}, .text = false};
+  options.measures.separability = options.measures.exceptions = !record.examples().positive.empty();
+  TheoryAppraisal appraisal =
+      theory::appraise(theory.program(), theory.clauses(), record.examples(), options, budget);
+  appraisal.clauses = std::vector<ClauseAppraisal>();
+  appraisal.examples = std::vector<ExampleAppraisal>();
+  if (appraisal.exceptions) appraisal.exceptions->examples = std::vector<std::size_t>();
+  return appraisal;
+}
+
+Responses respond(const SharedTheory& theory, const Record& record, theory::Example observation,
+                  Situation situation, const ResponseOptions& options, const Budget& budget) {
+  return Responder(theory, record, observation, options, budget)
+      .run(situation == Situation::novelty);
+}
+
+}  // namespace abduce::learning

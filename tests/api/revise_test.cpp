@@ -1,0 +1,231 @@
+#include "abduce/revise.hpp"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "abduce/error.hpp"
+
+namespace abduce {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+PrologInput text(const std::string& content) { return PrologInput::from_text(content); }
+PrologInput order(const std::string& name) { return {"examples/order/" + name + ".pl"}; }
+ReviseOptions slides() { return {.background = order("bk"), .examples = order("exs")}; }
+
+bool has(const std::string& whole, std::string_view part) { return whole.find(part) != whole.npos; }
+
+/// "hit novelty/extension ..."
+std::string story(const std::vector<RevisionStep>& steps) {
+  std::string result;
+  for (const RevisionStep& step : steps) {
+    result += result.empty() ? "" : " ";
+    result += kSituationNames.at(static_cast<int>(step.situation));
+    if (step.situation == Situation::hit) continue;
+    result.append("/").append(kActionNames.at(static_cast<int>(step.action)));
+  }
+  return result;
+}
+
+void expect_no_errors(const Revision& revision) {
+  for (const RevisedTheory& theory : revision.theories) {
+    EXPECT_EQ(theory.appraisal.missed, 0U) << theory.program;
+    EXPECT_EQ(theory.appraisal.consistent, true) << theory.program;
+  }
+}
+
+TEST(Revise, P3HasTwoHitsAndThenAssumesALink) {
+  const Revision got = revise({order("p3")}, order("observations"), slides());
+  ASSERT_EQ(story(got.steps), "hit hit novelty/extension");
+  EXPECT_EQ(got.steps[0].mean_course, 0.875);
+  EXPECT_EQ(got.steps[2].change->added, Strings{"s(d,e)."});
+  EXPECT_NEAR(got.steps[2].mean_course.value(), 0.83125, 1e-12);
+  const Change& patch = got.steps[2].runners_up.back();
+  EXPECT_EQ(patch.added, Strings{"r(a,d,e)."});
+  EXPECT_NEAR(patch.appraisal.mean_course.value(), 0.8, 1e-12);
+  EXPECT_TRUE(has(got.theories[0].program, ":- multifile s/2."));
+}
+
+TEST(Revise, P1MeetsANoveltyInEachAllowedWay) {
+  const auto step = [](std::vector<Action> actions) {
+    ReviseOptions options = slides();
+    options.actions = std::move(actions);
+    return revise({order("p1")}, text("pos(r(a,b,d))."), options).steps.at(0);
+  };
+  EXPECT_EQ(step(ReviseOptions().actions).situation, Situation::novelty);
+  EXPECT_EQ(step(ReviseOptions().actions).change->added, Strings{"s(b,d)."});
+  const RevisionStep patch = step({Action::patch, Action::rejection});
+  EXPECT_EQ(patch.change->added, Strings{"r(a,b,d)."});
+  EXPECT_EQ(patch.mean_course, 0.78125);
+  EXPECT_EQ(step({Action::revision}).action, Action::revision);
+  const RevisionStep rejection = step({Action::rejection});
+  EXPECT_EQ(rejection.action, Action::rejection);
+  EXPECT_EQ(rejection.mean_course, 0.875);
+}
+
+TEST(Revise, P1bMeetsAnAnomalyWithTheShorterChange) {
+  const Revision got = revise({order("p1b")}, order("observations"), slides());
+  const RevisionStep& step = got.steps.at(1);
+  EXPECT_EQ(step.situation, Situation::anomaly);
+  ASSERT_FALSE(step.runners_up.empty());
+  for (const Change& other : step.runners_up) {
+    EXPECT_LE(step.change->appraisal.length, other.appraisal.length);
+  }
+  expect_no_errors(got);
+}
+
+TEST(Revise, RivalsAreRankedAsOnTheSlides) {
+  const Revision got = revise({order("p4"), order("p3")}, order("observations"), slides());
+  EXPECT_EQ(story(got.steps), "hit hit hit hit novelty/extension novelty/extension");
+  EXPECT_EQ(got.theories[0].appraisal.file, order("p3").name);
+  EXPECT_NEAR(got.theories[1].appraisal.mean_course.value(), 0.786, 1e-3);
+}
+
+TEST(Revise, RunnersUpTakeSparePlaces) {
+  ReviseOptions options = slides();
+  options.rivals = 2;
+  const Revision got = revise({order("p1")}, text("pos(r(a,b,d)). neg(r(d,b,d))."), options);
+  // Only the theory that assumed s(b,d) is surprised by the second.
+  EXPECT_TRUE(story(got.steps).starts_with("novelty/extension anomaly/"));
+  EXPECT_TRUE(story(got.steps).ends_with(" hit"));
+  EXPECT_EQ(got.theories.size(), 2U);
+  expect_no_errors(got);
+}
+
+const std::string kBirds =
+    "bird(a). bird(b). bird(c). bird(d). bird(e). bird(f). bat(p). bat(q). bat(r). cat(x). cat(y). "
+    "fish(z).";
+
+ReviseOptions birds(std::vector<Action> actions) {
+  return {.background = text(kBirds),
+          .examples =
+              text("pos(flies(a)). pos(flies(b)). pos(flies(c)). neg(flies(x)). neg(flies(z))."),
+          .actions = std::move(actions)};
+}
+
+TEST(Revise, APatchForAnAnomalyExcludesThatOneCase) {
+  const Revision got =
+      revise({text("flies(X) :-\n    % most do\n    bird(X).  % the rule\n")},
+             text("neg(flies(d)). pos(flies(e)). neg(flies(d))."), birds({Action::patch}));
+  EXPECT_EQ(story(got.steps), "anomaly/patch hit hit");
+  EXPECT_TRUE(got.theories[0].program.starts_with(
+      "flies(X) :-\n    % most do\n    bird(X), X\\==d.  % the rule\n"))
+      << got.theories[0].program;
+}
+
+TEST(Revise, APatchKeepsTheOtherExamplesRight) {
+  const ReviseOptions options{.background = text("wet :- rain. u(a). u(b)."),
+                              .examples = text("pos(q(a)). neg(q(c))."),
+                              .actions = {Action::patch}};
+  const Revision got =
+      revise({text("p(_,X) :- u(X) ; X = z. q(X) :- p(1,X). rain.")},
+             text("neg(p(1,a)). pos(p(1,c)). neg(wet). pos(p(2,a)). neg(u(b))."), options);
+  EXPECT_EQ(story(got.steps), "anomaly/patch novelty/patch anomaly/patch hit anomaly/none");
+  EXPECT_EQ(got.steps[2].change->removed, Strings{"rain."});
+  EXPECT_EQ(got.theories[0].appraisal.missed, 0U);
+  EXPECT_EQ(got.theories[0].appraisal.negatives_proved, Strings{"u(b)"});
+}
+
+TEST(Revise, PatchesThatPileUpBecomeARule) {
+  const Revision got =
+      revise({text("flies(X) :- bird(X).\n")}, text("pos(flies(p)). pos(flies(q)). pos(flies(r))."),
+             birds({Action::revision, Action::patch}));
+  ASSERT_EQ(story(got.steps), "novelty/patch novelty/revision hit");
+  EXPECT_EQ(got.steps[1].change->removed, Strings{"flies(p)."});
+  EXPECT_TRUE(got.theories[0].removed.empty());
+  ASSERT_EQ(got.theories[0].added.size(), 1U);
+  EXPECT_TRUE(has(got.theories[0].added[0], ":- bat("));
+  EXPECT_FALSE(has(got.theories[0].program, "patch"));
+}
+
+TEST(Revise, AClauseThatNoExampleUsesIsLeftAlone) {
+  const Revision got = revise({text("flies(X) :- bird(X). flies(X) :- plane(X), fuelled(X).")},
+                              text("pos(flies(p)). pos(flies(q))."), birds({Action::revision}));
+  EXPECT_TRUE(has(got.theories[0].program, "flies(X) :- plane(X), fuelled(X)."));
+  expect_no_errors(got);
+}
+
+TEST(Revise, TheUsersTextSurvives) {
+  const std::string before =
+      "% Flight\r\n:- dynamic ill/1.\r\n\r\nflies( X ):-bird( X ). /* yes\r\n*/\r\n";
+  const std::string after = "\r\nswims(X) :- fish(X).   % no final newline";
+  const Revision got = revise({text(before + "flies(p).\r\n" + after)}, text("pos(flies(q))."),
+                              birds({Action::patch}));
+  EXPECT_TRUE(got.theories[0].program.starts_with(before + "flies(p).\r\nflies(q).  % patch\r\n" +
+                                                  after + "\r\n\r\n% Observed"))
+      << got.theories[0].program;
+}
+
+TEST(Revise, TheNextRunGoesOnFromTheOutput) {
+  const Strings observations = {"pos(r(a,b,d)).\n", "neg(r(a,d,d)).\n", "pos(r(a,d,e)).\n",
+                                "pos(r(d,e,f)).\n"};
+  for (const char* start : {"p1", "p2", "p4"}) {
+    std::string all;
+    std::string state = revise({order(start)}, text(""), slides()).theories[0].program;
+    for (const std::string& observation : observations) {
+      all += observation;
+      state =
+          revise({text(state)}, text(observation), {.background = order("bk")}).theories[0].program;
+    }
+    const Revision at_once = revise({order(start)}, text(all), slides());
+    EXPECT_EQ(state, at_once.theories[0].program);
+    EXPECT_EQ(revise({text(state)}, text(""), slides()).theories[0].program, state);
+    expect_no_errors(at_once);
+  }
+}
+
+TEST(Revise, ALaterObservationOverridesAnEarlierOne) {
+  const Revision got = revise({text("flies(X) :- bird(X).")}, text("neg(flies(d)). pos(flies(d))."),
+                              birds({Action::extension, Action::patch}));
+  EXPECT_EQ(story(got.steps), "anomaly/patch anomaly/patch");
+  EXPECT_FALSE(has(got.theories[0].program, "neg(flies(d))"));
+  expect_no_errors(got);
+}
+
+TEST(Revise, AStreamMayBreakASentenceAndHoldABadOne) {
+  Reviser reviser({order("p3")}, slides());
+  EXPECT_EQ(story(reviser.feed("pos(r(a,b,d)). neg(r(a,\n").steps), "hit");
+  const Reviser::Batch batch = reviser.feed("d,d)).\nr(a).\npos(a b).\npos(r(a,d,e)).\n");
+  EXPECT_EQ(story(batch.steps), "hit novelty/extension");
+  ASSERT_EQ(batch.faults.size(), 2U);
+  EXPECT_TRUE(batch.faults[1].starts_with("<stdin>:4:")) << batch.faults[1];
+  EXPECT_EQ(reviser.feed("pos(r(", true).faults.size(), 1U);
+  EXPECT_EQ(reviser.result().steps.size(), 3U);
+}
+
+TEST(Revise, AFaultyFileIsRefusedBeforeAnyOfItIsTaken) {
+  Reviser reviser({order("p3")}, slides());
+  EXPECT_THROW(reviser.observe(text("pos(r(a,d,e)). pos(r(X,a,b)).")), InputError);
+  EXPECT_TRUE(reviser.result().steps.empty());
+}
+
+TEST(Revise, CancellingKeepsWhatWasMet) {
+  bool stop = false;
+  ReviseOptions options = slides();
+  options.limits.cancelled = [&] { return stop; };
+  Reviser reviser({order("p3")}, options);
+  reviser.observe(order("observations"));
+  stop = true;
+  while (!reviser.stopped()) continue;
+  reviser.observe(text("pos(r(d,e,f))."));
+  const Revision got = reviser.result();
+  EXPECT_FALSE(got.exact);
+  EXPECT_EQ(got.left_out, 1U);
+  EXPECT_EQ(got.theories[0].added, Strings{"s(d,e)."});
+}
+
+TEST(Appraise, TheReviewIsInPlainWords) {
+  const Appraisal got = appraise({order("p1a"), order("p1b"), order("p4")},
+                                 {.background = order("bk"), .examples = order("more_exs")});
+  EXPECT_EQ(got.ranking, (std::vector<std::size_t>{0, 2, 1}));
+  const std::string review = render(got, {.width = 200});
+  EXPECT_TRUE(has(review, "is a patch: it accounts for nothing but itself.")) << review;
+  EXPECT_TRUE(has(review, "wrongly proves 1 of the 3 negative examples")) << review;
+  EXPECT_TRUE(has(review, "It is one theory (consilient). It has no exceptions.")) << review;
+}
+
+}  // namespace
+}  // namespace abduce
