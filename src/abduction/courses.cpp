@@ -30,9 +30,7 @@ Standing standing(const logic::Program& program, const Request& request,
 std::optional<bool> consilient(const Encoding& encoding, std::span<const logic::ClauseId> theory,
                                const Proofs& proofs, const Budget& budget) {
   const logic::Derivation& graph = encoding.graph;
-  std::vector<logic::ClauseId> used;
-  std::ranges::copy_if(proofs.clauses, std::back_inserter(used),
-                       [&](logic::ClauseId id) { return std::ranges::binary_search(theory, id); });
+  const std::vector<logic::ClauseId>& used = proofs.clauses;
   std::vector<std::size_t> lengths;
   for (const logic::ClauseId id : used) {
     const logic::Clause& clause = encoding.program.clause(id);

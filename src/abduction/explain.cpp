@@ -180,9 +180,9 @@ class Explainer {
 
   void add_proofs(std::span<const Candidate> candidates) {
     if (candidates.empty()) return;
-    ProofFinder finder(encoding_);
     std::vector<logic::ClauseId> theory = request_.theory;
     std::ranges::sort(theory);
+    ProofFinder finder(encoding_, theory);
     const Budget budget = budget_.without_deadline();
     std::size_t steps = 0;
     for (std::size_t index = 0; index < candidates.size(); ++index) {

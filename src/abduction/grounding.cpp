@@ -1,13 +1,18 @@
 #include "abduction/grounding.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <string_view>
 #include <unordered_set>
 
 #include "abduce/error.hpp"
 #include "logic/analysis.hpp"
+#include "logic/graph.hpp"
 #include "logic/loader.hpp"
+#include "logic/writer.hpp"
 
 namespace abduce::abduction {
 namespace {
@@ -51,24 +56,91 @@ std::unordered_set<Functor> procedural_predicates(const logic::Program& program)
   return found;
 }
 
-/// The same grounding, in which a goal that may be assumed and has unbound arguments stands for
-/// all its instances over the constants.
-logic::Derivation ranged(const logic::Program& program, std::span<const Term> goals,
-                         const logic::DeriveOptions& options, const Budget& budget) {
-  std::vector<Functor> functors;
-  for (const logic::Predicate* known : program.predicates()) functors.push_back(known->functor);
-  for (const logic::UnknownCall& call : logic::unknown_calls(program)) {
-    functors.push_back(call.functor);
+/// The program with all that may be assumed declared abducible, so that a goal with unbound
+/// arguments stands for its instances over the constants.
+logic::Program with_declarations(const logic::Program& program, const Request& request,
+                                 const logic::DeriveOptions& options) {
+  std::vector<Term> patterns = request.hypotheses;
+  if (patterns.empty()) {
+    for (const logic::Predicate* known : program.predicates()) {
+      patterns.push_back(logic::most_general(known->functor, program.terms()));
+    }
+    for (const logic::UnknownCall& call : logic::unknown_calls(program)) {
+      patterns.push_back(logic::most_general(call.functor, program.terms()));
+    }
   }
   logic::Program layer = logic::Program::over(program);
-  for (const Functor functor : functors) {
-    if (functor.arity() == 0 || !options.assumable(functor)) continue;
-    layer.add({.head = logic::most_general(functor, program.terms()),
+  for (const Term pattern : patterns) {
+    if (!options.assumable(pattern.functor())) continue;
+    layer.add({.head = pattern,
                .body = program.terms().make(logic::Known::truth),
-               .variables = functor.arity(),
+               .variables = pattern.variables(),
                .kind = logic::Clause::Kind::abducible});
   }
-  return logic::derive(layer, goals, options, budget);
+  return layer;
+}
+
+/// Whether an instance lacks only one atom, or only atoms that its head and the rest of its body
+/// determine. Any other instance would explain by way of an arbitrary constant.
+bool is_anchored(const logic::Program& program, const logic::Derivation& graph,
+                 const logic::Derivation::Instance& instance, const std::vector<bool>& holds) {
+  std::vector<Term> lacking;
+  for (const logic::AtomId atom : graph.positive(instance)) {
+    if (!holds[atom]) lacking.push_back(graph.atoms[atom].term);
+  }
+  if (std::ranges::adjacent_find(lacking, std::not_equal_to()) == lacking.end()) return true;
+  if (instance.clause == logic::kNoClause) return false;
+  const logic::Clause& clause = program.clause(instance.clause);
+  std::vector<Term> goals;
+  logic::for_each_subterm(clause.body, [&](Term goal) {
+    if (goal.is(logic::Known::comma) || goal.is(logic::Known::semicolon)) return true;
+    goals.push_back(goal);
+    return false;
+  });
+  std::vector<Term> bindings;
+  logic::match(clause.head, graph.atoms[instance.head].term, bindings);
+  for (const logic::AtomId atom : graph.positive(instance)) {
+    for (const Term goal : holds[atom] ? goals : std::vector<Term>()) {
+      std::vector<Term> more = bindings;
+      if (!logic::match(goal, graph.atoms[atom].term, more)) continue;
+      bindings = std::move(more);
+      break;
+    }
+  }
+  for (const Term goal : goals) std::erase(lacking, program.terms().substitute(goal, bindings));
+  return lacking.empty();
+}
+
+/// Of the atoms that `narrow` does not have, leaves assumable those that anchored instances reach.
+void keep_anchored(const logic::Program& program, const logic::Derivation& narrow,
+                   logic::Derivation& graph) {
+  std::unordered_set<Term> called;
+  for (const logic::Derivation::Atom& atom : narrow.atoms) called.insert(atom.term);
+  std::vector<bool> holds;
+  for (const logic::InstanceId reason : logic::ModelFinder(graph).least_model()) {
+    holds.push_back(reason != logic::ModelFinder::kFalse);
+  }
+  std::vector<bool> reached(graph.atoms.size());
+  std::vector<logic::AtomId> pending;
+  const auto reach = [&](logic::AtomId atom) {
+    if (!reached[atom]) pending.push_back(atom);
+    reached[atom] = true;
+  };
+  for (logic::AtomId atom = 0; atom < graph.atoms.size(); ++atom) {
+    if (called.contains(graph.atoms[atom].term)) reach(atom);
+  }
+  while (!pending.empty()) {
+    const logic::AtomId head = pending.back();
+    pending.pop_back();
+    for (const logic::InstanceId id : graph.instances_of(head)) {
+      if (is_anchored(program, graph, graph.instances[id], holds)) {
+        std::ranges::for_each(graph.body(graph.instances[id]), reach);
+      }
+    }
+  }
+  for (logic::AtomId atom = 0; atom < graph.atoms.size(); ++atom) {
+    graph.atoms[atom].assumable &= reached[atom];
+  }
 }
 
 }  // namespace
@@ -91,12 +163,22 @@ logic::Derivation ground(const logic::Program& program, const Request& request,
   }
   for (const logic::Signed& set : request.interventions) options.intervened.push_back(set.atom);
   std::vector<Term> goals;
-  for (const logic::Signed& observation : request.observations) goals.push_back(observation.atom);
+  for (const auto& [atom, positive] : request.observations) {
+    goals.push_back(atom);
+    if (options.unknown_fails && program.find(atom.functor()) == nullptr) {
+      notes.push_back(fmt::format("No clause can prove {}: {}", logic::brief(atom),
+                                  logic::unknown_predicate_message(program, atom.functor())));
+      if (!notes.back().ends_with('?')) notes.back() += '.';
+    }
+  }
 
   logic::Derivation narrow = logic::derive(program, goals, options, budget);
   if (!options.assumable) return narrow;
   try {
-    return ranged(program, goals, options, budget);
+    logic::Derivation wide =
+        logic::derive(with_declarations(program, request, options), goals, options, budget);
+    if (request.hypotheses.empty()) keep_anchored(program, narrow, wide);
+    return wide;
   } catch (const Error&) {
     // Too many instances, or one that a built-in cannot take, such as a name in a sum.
     budget.check("grounding the program");

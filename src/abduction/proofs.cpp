@@ -57,7 +57,7 @@ class ProofFinder::Walk {
     }
     const logic::Derivation::Instance& instance = graph_.instances[proofs_.model[atom]];
     ProofStep step{depth, owner_.text(atom), Kind::fact};
-    if (instance.clause != logic::kNoClause && !encoding_.program.clause(instance.clause).library) {
+    if (std::ranges::binary_search(owner_.theory_, instance.clause)) {
       step.line = encoding_.program.clause(instance.clause).line;
       proofs_.clauses.push_back(instance.clause);
     }
@@ -109,8 +109,9 @@ class ProofFinder::Walk {
   std::vector<std::pair<AtomId, std::size_t>> pending_;
 };
 
-ProofFinder::ProofFinder(const Encoding& encoding)
+ProofFinder::ProofFinder(const Encoding& encoding, std::span<const logic::ClauseId> theory)
     : encoding_(encoding),
+      theory_(theory),
       finder_(encoding.graph),
       evaluation_(encoding.problem.circuit),
       usual_(model_of(std::vector<Lanes>(encoding.meanings.size()))),

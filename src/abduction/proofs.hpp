@@ -18,13 +18,14 @@ struct Proofs {
   std::vector<ProofStep> steps;
   /// For each atom, as `ModelFinder::least_model` gives it.
   std::vector<logic::InstanceId> model;
-  /// Those that the trees use; ascending.
+  /// Those of the theory that the trees use; ascending.
   std::vector<logic::ClauseId> clauses;
 };
 
 class ProofFinder {
  public:
-  explicit ProofFinder(const Encoding& encoding);
+  /// Only the clauses of `theory` (ascending) are given lines: others come from another file.
+  ProofFinder(const Encoding& encoding, std::span<const logic::ClauseId> theory);
 
   /// Where the set leaves choices open, the proofs are those of one world in which it explains.
   Proofs prove(std::span<const InputId> set, const Budget& budget);
@@ -40,6 +41,7 @@ class ProofFinder {
   const std::string& text(logic::AtomId atom);
 
   const Encoding& encoding_;
+  std::span<const logic::ClauseId> theory_;
   logic::ModelFinder finder_;
   Evaluation evaluation_;
   /// The model with nothing assumed.

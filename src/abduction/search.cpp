@@ -103,6 +103,8 @@ class Portfolio {
   }
 
   bool by_diagrams(std::uint64_t steps) {
+    // A solver that lacks only ties is nearly done.
+    if (cores_ && quota_.k != 0 && cores_->found().size() >= quota_.k) return false;
     for (const Direction direction : std::vector(directions_)) {
       bool full = false;
       if (finishes([&](auto& found) { list_paths(direction, steps, found); }, full)) return true;

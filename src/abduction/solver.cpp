@@ -79,7 +79,7 @@ std::optional<std::vector<InputId>> Solver::solve(std::span<const int> assumptio
                                                   Effort& effort) {
   const Stopper stopper(*solver_, effort);
   while (true) {
-    effort.spend(circuit_.size() + assumptions.size());
+    effort.spend(circuit_.size() / 4 + assumptions.size() / 2 + 1);
     for (const int assumption : assumptions) solver_->assume(assumption);
     const int verdict = solver_->solve();
     if (verdict == kUnsatisfiable) return {};

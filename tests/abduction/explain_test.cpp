@@ -143,6 +143,14 @@ TEST(MatterOfCourse, TheObservationItselfIsAnExceptionAndGoesLast) {
   EXPECT_EQ(sets(explain(text, {.k = 2})), (Lines{"hose", "open rain"}));
 }
 
+TEST(MatterOfCourse, AnUnboundArgumentTakesItsValueFromWhatHolds) {
+  const std::string family = "parent(bob,cat). lives(dan). grand(X,Z) :- parent(X,Y), parent(Y,Z).";
+  EXPECT_EQ(sets(explain(family + " evidence(grand(ann,cat)).")),
+            (Lines{"parent(ann,bob)", "grand(ann,cat)!"}));
+  EXPECT_EQ(sets(explain("pipe(a). tap(b). wet :- leaks(X), pipe(X), open. evidence(wet).")),
+            (Lines{"open leaks(a)", "wet!"}));
+}
+
 TEST(MatterOfCourse, OneCauseIsConsilientAndTwoAreNot) {
   const Result result = explain(R"(abducible(rain). abducible(hose). abducible(sweeper).
     lawn :- rain. lawn :- hose. road :- wash. wash :- rain. wash :- sweeper.
