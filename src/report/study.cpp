@@ -168,12 +168,17 @@ Document layout(const Study& study, const RenderOptions& options) {
   Document document("The cost of simplifying two hypotheses",
                     study.model.empty() ? "The simulation of Glass (2019)" : study.model);
   document.add(setting(study, options.show_all));
-  for (std::size_t scoring = 0; scoring < kScorings.size(); ++scoring) {
+  const bool empty = study.overall && study.overall->pairs == 0;
+  if (empty)
+    document.paragraph(
+        "No pair had a degree of competition. Observe less with --observe, or name other "
+        "hypotheses with -H.");
+  for (std::size_t scoring = 0; !empty && scoring < kScorings.size(); ++scoring) {
     document.heading(kScorings[scoring].title, "± one standard error");
     document.paragraph(muted(kScorings[scoring].meaning));
     Table figures = table(study, scoring);
     if (figures.rows.empty()) {
-      document.paragraph("There was nothing to count.");
+      document.paragraph("No hypothesis was likely in any case.");
       continue;
     }
     document.add(chart(study, scoring), Show::page_only);

@@ -94,36 +94,35 @@ HWY_INLINE Table independent(V p, V q) {
   return {p * q, p * (one - q), (one - p) * q, (one - p) * (one - q)};
 }
 
-/// With r = (1 + d) / (1 - d) for each side of equation (4): 1, r1 - 1 and r2 - 1, all times
-/// (1 - d1) (1 - d2).
-struct Sides {
-  HWY_INLINE Sides(V degree, V spread) {
-    const V offset = between(all(-0.1), all(0.1), spread);
-    const V d1 = degree + offset;
-    const V d2 = degree - offset;
-    unit = (all(1) - d1) * (all(1) - d2);
-    excess1 = (d1 + d1) * (all(1) - d2);
-    excess2 = (d2 + d2) * (all(1) - d1);
-  }
+/// The posterior, by equations (7) to (9), in which a2 is P(G|H,E) and b2 is P(G|not H,E).
+///
+/// P(not H|E) is drawn from the values that give a probability model; the paper does not say what
+/// happens to the others. It stays a fraction, so that one division serves for everything.
+HWY_INLINE Table dependent(V degree, bool competing, V spread, V share) {
+  const V one = all(1);
+  const V offset = between(all(-0.1), all(0.1), spread);
+  const V d1 = degree + offset;
+  const V d2 = degree - offset;
+  // With r = (1 + d) / (1 - d): 1, r1 - 1 and r2 - 1, all times (1 - d1) (1 - d2) / 2.
+  const V unit = (one - d1) * (one - d2) * all(0.5);
+  const V excess1 = d1 * (one - d2);
+  const V excess2 = d2 * (one - d1);
 
-  /// P(not H|E), among the values that give a probability model. The paper does not say what
-  /// happens to the others.
-  [[nodiscard]] HWY_INLINE V draw_not_p(bool competing, V share) const {
-    const V least = competing ? excess1 / (unit + excess1 + excess2) : all(0);
-    return between(least, hn::Min(all(1), excess1 / excess2), share);
-  }
+  const V sum = competing ? unit + excess1 + excess2 : one;
+  const V below = excess2 * sum;
+  const V above = competing ? between(excess1 * excess2, hn::Min(excess1, excess2) * sum, share)
+                            : hn::Max(excess1, excess2) * share;
+  const V spare = excess2 * above;
+  const V divisor = excess1 * (unit * below + spare);
+  const V inverse = one / (divisor * below);
+  const V not_p = above * divisor * inverse;
+  const V scale = (excess1 * below - spare) * below * inverse;
 
-  /// By equations (7) to (9), in which a2 is P(G|H,E) and b2 is P(G|not H,E).
-  [[nodiscard]] HWY_INLINE Table posterior(V not_p) const {
-    const V scale = (excess1 - excess2 * not_p) / (excess1 * (unit + excess2 * not_p));
-    const V a2 = scale * unit;
-    const V b2 = scale * (unit + excess2);
-    const V p = all(1) - not_p;
-    return {p * a2, p * (all(1) - a2), not_p * b2, not_p * (all(1) - b2)};
-  }
-
-  V unit, excess1, excess2;
-};
+  const V p = one - not_p;
+  const V both = p * scale * unit;
+  const V second = not_p * scale * (unit + excess2);
+  return {both, p - both, second, not_p - second};
+}
 
 /// The table given that the evidence is false, in which each hypothesis is less probable, by
 /// equation (10). Drawing P(G|not H) between its limits is drawing that cell between its own.
@@ -135,20 +134,16 @@ HWY_INLINE Table otherwise(const Table& after, V share_h, V share_g, V share_cel
   return {y - second, x - (y - second), second, not_x - second};
 }
 
-/// In three short passes: one long one would spend its time waiting for its divisions.
+/// In short passes: one long one would spend its time waiting for its division.
 void generate_lanes(std::uint64_t seed, int tenths, std::uint64_t block, PairModels& models) {
   alignas(64) Draws draws;
   draw(seed, block * 32 + (tenths + 16), draws);
   const V degree = all(tenths / 10.0);
   const std::size_t lanes = hn::Lanes(Tag());
-  for (std::size_t lane = 0; tenths != 0 && lane < PairModels::kSize; lane += lanes) {
-    const Sides sides(degree, load(draws[0], lane));
-    hn::Store(sides.draw_not_p(tenths > 0, load(draws[1], lane)), Tag(), &draws[1][lane]);
-  }
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += lanes) {
     const V first = load(draws[0], lane);
     const V second = load(draws[1], lane);
-    (tenths == 0 ? independent(first, second) : Sides(degree, first).posterior(second))
+    (tenths == 0 ? independent(first, second) : dependent(degree, tenths > 0, first, second))
         .store(models.after, lane);
   }
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += lanes) {

@@ -144,6 +144,41 @@ class ModelStudy {
     throw InputError("the model does not show what a case observes; say so with --observe");
   }
 
+  /// A variable that every case settles has no degree with any other. If that leaves no pair among
+  /// `causes`, the variables that the block's cases most often leave in doubt take their place.
+  [[nodiscard]] std::vector<std::string> in_doubt(const std::vector<std::string>& causes) const {
+    constexpr std::size_t kVoters = 12, kMost = 12;
+    const auto doubtful = [&](std::vector<VariableId> variables) {
+      std::vector<std::size_t> votes(network().size());
+      std::vector<Evidence> voters = evidence();
+      voters.resize(std::min(voters.size(), kVoters));
+      for (const Evidence& voter : voters) {
+        const auto tables =
+            inquiry_.engine->tables(voter, inference::singletons(variables), budget_);
+        for (std::size_t i = 0; i < variables.size(); ++i) {
+          votes[variables[i]] +=
+              std::ranges::count(tables[i], Weight{}) + 1 < std::ssize(tables[i]);
+        }
+      }
+      std::erase_if(variables, [&](VariableId id) { return votes[id] == 0; });
+      std::ranges::stable_sort(variables, std::greater(), [&](VariableId id) { return votes[id]; });
+      variables.resize(std::min(variables.size(), kMost));
+      std::ranges::sort(variables);
+      return variables;
+    };
+    std::vector<VariableId> kept;
+    kept.reserve(causes.size());
+    for (const std::string& name : causes) kept.push_back(*network().find(name));
+    kept = doubtful(kept);
+    if (kept.size() < 2) kept = doubtful(explain::unobserved(network(), {}));
+    std::vector<std::string> names;
+    names.reserve(kept.size());
+    for (const VariableId id : kept) {
+      if (!contains(observed_, id)) names.push_back(network().variable(id).name);
+    }
+    return names.size() < 2 ? causes : names;
+  }
+
   std::vector<Literal> choose_hypotheses() {
     if (inquiry_.chosen) {
       Block seen = block_;
@@ -151,7 +186,7 @@ class ModelStudy {
         const VariableId id = seen.variables[i % seen.variables.size()];
         if (!contains(observed_, id)) seen.codes[i] = cases::kUnobserved;
       }
-      question_.hypotheses = cases::usual_causes(inquiry_, question_, seen);
+      question_.hypotheses = in_doubt(cases::usual_causes(inquiry_, question_, seen));
       inquiry_ = subject_.inquire(question_, names_);
     }
     std::vector<Literal> hypotheses;

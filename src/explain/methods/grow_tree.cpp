@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kMinInformation = 0.01;
 constexpr double kMinProbability = 0.05;
+constexpr double kRounding = 1e-12;
 
 struct Node {
   [[nodiscard]] double worth() const { return score.value_or(posterior); }
@@ -24,7 +25,7 @@ struct Node {
 /// Of merits that differ only by rounding, the first.
 const Split& best_of(const std::vector<Split>& splits) {
   const double most = std::ranges::max(splits, {}, &Split::merit).merit;
-  return *std::ranges::find_if(splits, [&](const Split& s) { return s.merit >= most - 1e-12; });
+  return *std::ranges::find_if(splits, [&](const Split& s) { return s.merit >= most - kRounding; });
 }
 
 /// The best first; none if the node is a leaf.
@@ -36,6 +37,8 @@ std::vector<Node> branches(const Inquiry& inquiry, const ExplainOptions& options
   budget.check("growing the tree");
   const Split split = best_of(splitter(node.path, node.unused));
   if (!root && split.bits < options.min_information.value_or(kMinInformation)) return {};
+  // Where branches are scored by their effect, a variable that has none explains nothing.
+  if (!split.scores.empty() && split.bits < kRounding) return {};
 
   const inference::Scope scope{inquiry.variables[split.position]};
   Evidence evidence = inquiry.evidence;

@@ -17,7 +17,7 @@ namespace {
 /// Greater by more than rounding, so that hypotheses that are alike tie under every reading.
 HWY_INLINE auto beats(V a, V b) { return a > b * all(1 + 1e-10); }
 
-/// What has no probability has no likelihood either, and explains nothing.
+/// A hypothesis that the evidence rules out has no merit, whatever else is zero.
 HWY_INLINE V over(V a, V b) { return hn::IfThenElseZero(a > all(0), a / b); }
 
 HWY_INLINE Table times(const Table& a, const Table& b) {
@@ -88,11 +88,11 @@ void judge_by(const PairModels& models, std::int32_t* codes) {
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {
     const Table before = load(models.before, lane);
     const Table after = load(models.after, lane);
-    const Table likelihood{over(after.both, before.both), over(after.first, before.first),
-                           over(after.second, before.second), over(after.neither, before.neither)};
+    const Table likelihood{after.both / before.both, after.first / before.first,
+                           after.second / before.second, after.neither / before.neither};
     likelihood.store(likelihoods, lane);
     const V either = before.both + before.first + before.second;
-    hn::Store(over(either, either + before.both), Tag(), &shrink[lane]);
+    hn::Store(either / (either + before.both), Tag(), &shrink[lane]);
   }
   const hn::Rebind<std::int32_t, Tag> whole;
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += hn::Lanes(Tag())) {

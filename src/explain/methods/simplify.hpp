@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "abduce/answer.hpp"
 
@@ -16,7 +18,8 @@ struct PairModels {
   /// `probability` is that of the evidence.
   void set(std::size_t lane, const Pair& pair, double probability) {
     for (std::size_t cell = 0; cell < before.size(); ++cell) {
-      before[cell][lane] = pair.before[cell];
+      // A cell without probability then has a likelihood of 0: it explains nothing.
+      before[cell][lane] = std::max(pair.before[cell], std::numeric_limits<double>::min());
       after[cell][lane] = pair.after[cell];
     }
     evidence[lane] = probability;

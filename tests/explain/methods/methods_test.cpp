@@ -96,6 +96,7 @@ class TreeOracle {
       if (merit > best_merit + 1e-12)
         std::tie(best, best_merit, best_bits) = std::tuple(x, merit, bits);
     }
+    if (causal && path.empty() && best_bits < 1e-12) return;
     if (!path.empty() && (best == kNoVariable || best_bits < *options_.min_information ||
                           posterior < *options_.min_probability)) {
       const long double score = causal ? std::log2(after_doing(path) / after_doing({})) : posterior;
