@@ -1,6 +1,7 @@
 #include "logic/derivation.hpp"
 
 #include <fmt/core.h>
+#include <tsl/robin_map.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -33,15 +34,17 @@ std::string body_bindings(const Program& program, const Derivation::Choice& choi
 /// Calls `extend(choice, head, label)` on each label that occurs more than once.
 template <class Extend>
 void tell_apart(std::vector<std::vector<std::string>>& labels, Extend extend) {
-  std::unordered_map<std::string, std::size_t> counts;
+  tsl::robin_map<std::string_view, std::size_t> counts(2 * labels.size());
+  std::vector<std::pair<ChoiceId, std::uint32_t>> alike;
   for (const auto& heads : labels) {
     for (const std::string& label : heads) ++counts[label];
   }
   for (ChoiceId id = 0; id < labels.size(); ++id) {
     for (std::uint32_t head = 0; head < labels[id].size(); ++head) {
-      if (counts[labels[id][head]] > 1) extend(id, head, labels[id][head]);
+      if (counts[labels[id][head]] > 1) alike.emplace_back(id, head);
     }
   }
+  for (const auto& [id, head] : alike) extend(id, head, labels[id][head]);
 }
 
 }  // namespace
@@ -70,7 +73,7 @@ std::vector<std::vector<std::string>> choice_labels(const Program& program,
   std::vector<std::vector<std::string>> labels(derivation.choices.size());
   for (ChoiceId id = 0; id < labels.size(); ++id)
     labels[id].resize(derivation.choices[id].heads.size());
-  std::unordered_map<Term, const Derivation::Atom*> atoms;
+  tsl::robin_map<Term, const Derivation::Atom*> atoms(2 * derivation.atoms.size());
   for (const Derivation::Atom& atom : derivation.atoms) {
     if (!atom.auxiliary) atoms.emplace(atom.term, &atom);
   }

@@ -90,6 +90,7 @@ Predicate& Program::own(Functor functor, bool library) {
     made.hidden = seen->hidden;
     made.inhibitor = seen->inhibitor;
     made.tabled = seen->tabled;
+    made.only_ground_facts = seen->only_ground_facts;
     made.has_rules = seen->has_rules;
     made.probabilistic = seen->probabilistic;
     made.abducible = seen->abducible;
@@ -112,6 +113,7 @@ ClauseId Program::add(Clause clause) {
                                clause.heads ? clause.heads.variables() : 0});
   Predicate& predicate = own(clause.head.functor(), clause.library);
   predicate.has_rules |= rule;
+  predicate.only_ground_facts &= !rule && clause.variables == 0;
   predicate.probabilistic |= clause.kind == Clause::Kind::probabilistic;
   predicate.abducible |= clause.kind == Clause::Kind::abducible;
   has_probabilities_ |= predicate.probabilistic && !clause.library;

@@ -76,6 +76,7 @@ struct Predicate {
   // These count the layers below too.
   bool tabled = false;
   bool has_rules = false;
+  bool only_ground_facts = true;
   bool probabilistic = false;
   bool abducible = false;
   std::unique_ptr<ClauseIndex> index;

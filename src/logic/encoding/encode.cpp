@@ -1,5 +1,7 @@
 #include "logic/encoding/encode.hpp"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
@@ -31,6 +33,7 @@ class Encoder {
         exact_(derivation_.atoms.size()),
         asked_(derivation_.atoms.size()),
         used_(derivation_.atoms.size()) {
+    owners_.reserve(derivation_.atoms.size());
     for (const AtomId atom : derivation_.literals) used_[atom] = true;
     for (const std::vector<AtomId>& answers : derivation_.answers) {
       for (const AtomId atom : answers) {
@@ -249,7 +252,7 @@ class Encoder {
   std::vector<bool> asked_;
   std::vector<bool> used_;
   /// Which atom has each name; calls that test their arguments can give two atoms one term.
-  std::unordered_map<Term, AtomId> owners_;
+  tsl::robin_map<Term, AtomId> owners_;
 };
 
 }  // namespace

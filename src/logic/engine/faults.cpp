@@ -11,6 +11,7 @@ namespace abduce::logic {
 namespace {
 
 constexpr std::uint64_t kTicksPerWeighing = 1 << 20;
+constexpr std::uint64_t kIdleTicks = 1 << 16;
 // The other limits of a grounding, as multiples of its limit on calls and answers.
 constexpr std::size_t kInstancesPerAnswer = 8;
 constexpr std::size_t kAnswersPerNestedCall = 4;
@@ -22,15 +23,15 @@ constexpr std::size_t kTermBytesPerAnswer = 192;
 
 void Machine::poll() {
   budget_.check(policy_ ? "grounding the program" : "proving a goal");
+  const std::size_t size = tables_.all().size() + recorder_.nodes.size();
+  if (std::exchange(last_size_, size) != size) idle_since_ = ticks_;
   const std::size_t stack = heap_.bytes() + choices_.size() * sizeof(ChoicePoint);
   if (ticks_ % kTicksPerWeighing == 0 &&
       !budget_.fits(stack + tables_.bytes() + recorder_.bytes() + found_.size() * sizeof(Found))) {
     overflow("it needs more memory than --memory-limit allows");
   }
   if (!policy_) return;
-  const std::size_t size = tables_.all().size() + recorder_.nodes.size();
   const std::size_t limit = policy_->limit();
-  if (std::exchange(last_size_, size) != size) idle_since_ = ticks_;
   const auto check = [&](std::size_t amount, std::size_t most, std::string_view what) {
     if (amount <= most) return;
     overflow(
@@ -64,8 +65,8 @@ void Machine::overflow(const std::string& limit) {
     if (growth.count > most.count) most = growth;
   }
   ClauseId clause = current_clause();
-  if (most.count * kAnswersPerNestedCall < kTicksPerWeighing) {
-    // The tables are small, so it is plain Prolog that runs on.
+  if (!most.example || ticks_ - idle_since_ > kIdleTicks) {
+    // The tables stand still, so it is plain Prolog that runs on.
     most.example = clause != kNoClause ? program_->clause(clause).head : Term();
   }
   if (!most.example) throw LimitError(limit);

@@ -295,7 +295,10 @@ bool Machine::call_predicate(Term goal) {
   if (!predicate->library && policy_) {
     keep = env_->recorded && policy_->options().leaves && context_.purpose != Purpose::refuting &&
            context_.purpose != Purpose::listing;
-    tabled |= keep || policy_->role(goal.functor()).tabled;
+    tabled |= policy_->role(goal.functor()).tabled;
+    if (keep && !tabled && predicate->only_ground_facts)
+      return resolve(*predicate, goal, kLeafFact);
+    tabled |= keep;
   } else if (!predicate->library) {
     tabled |= options_.table_all && predicate->has_rules;
   }
@@ -330,8 +333,11 @@ bool Machine::enter(ClauseId id, const Predicate& predicate, Term goal, TableId 
   if (!retracted_.empty() && retracted_.contains(id)) return false;
   const Clause& clause = program_->clause(id);
   const bool fact = clause.body.is(Known::truth);
-  if (fact && clause.variables == 0 && table == kNone && clause.kind == Clause::Kind::ordinary) {
-    return heap_.unify_head(clause.head, goal, nullptr);
+  if (fact && clause.variables == 0 && table >= kLeafFact &&
+      clause.kind == Clause::Kind::ordinary) {
+    if (!heap_.unify_head(clause.head, goal, nullptr)) return false;
+    if (table == kLeafFact) support(recorder_.leaf(clause.head), false);
+    return true;
   }
   if (clause.cuts) note_test(goal);
   Env* env = make_env(id, clause.variables);

@@ -1,7 +1,5 @@
 #include "logic/engine/recorder.hpp"
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
 #include <tuple>
 
@@ -40,6 +38,12 @@ void order_instances(std::vector<InstanceId>& ids, const Derivation& raw) {
 NodeId Recorder::add_node(Node node) {
   nodes.push_back(node);
   return static_cast<NodeId>(nodes.size() - 1);
+}
+
+NodeId Recorder::leaf(Term fact) {
+  const auto [entry, added] = leaves_.try_emplace(fact, nodes.size());
+  if (added) add_node({.term = fact, .table = kLeafFact, .plain = true, .sure = true});
+  return entry->second;
 }
 
 void Recorder::add_instance(NodeId head, ClauseId clause, const Support* supports, Chosen chosen) {
@@ -90,10 +94,11 @@ std::size_t Recorder::bytes() const {
 Derivation Recorder::finish(const std::vector<std::vector<NodeId>>& answers,
                             const std::vector<bool>& modal) {
   std::vector<NodeId> merged(nodes.size());
-  tsl::robin_map<Term, NodeId> by_term;
+  tsl::robin_map<Term, NodeId> by_term = std::move(leaves_);
+  by_term.reserve(nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {
     const Node& node = nodes[id];
-    const bool apart = node.table == kNone || modal[node.table];
+    const bool apart = node.table == kNone || (node.table != kLeafFact && modal[node.table]);
     merged[id] = apart ? id : by_term.try_emplace(node.term, id).first->second;
     nodes[merged[id]].plain |= node.plain;
     nodes[merged[id]].assumable |= node.assumable;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -11,6 +13,9 @@ namespace abduce::logic {
 using NodeId = std::uint32_t;
 using TableId = std::uint32_t;
 constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
+
+/// In place of a table, for a ground fact that is recorded as a leaf.
+constexpr TableId kLeafFact = kNone - 1;
 
 /// One literal that the proof in hand rests on, in a list that runs from the newest.
 struct Support {
@@ -39,6 +44,8 @@ class Recorder {
   };
 
   NodeId add_node(Node node);
+  /// The node of a ground fact of a predicate that is not recorded.
+  NodeId leaf(Term fact);
   void add_instance(NodeId head, ClauseId clause, const Support* supports, Chosen chosen);
   /// Whether the supports down to `end` hold whatever is chosen or assumed.
   [[nodiscard]] bool sure(const Support* supports, const Support* end = nullptr) const;
@@ -59,6 +66,7 @@ class Recorder {
  private:
   std::vector<Derivation::Instance> instances_;
   std::vector<NodeId> literals_;
+  tsl::robin_map<Term, NodeId> leaves_;
   std::map<std::vector<std::uint64_t>, NodeId> conditions_;
 };
 
