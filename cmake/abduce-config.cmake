@@ -1,0 +1,9 @@
+# Read by find_package(abduce). The libraries are static, so their users link what they need.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(ZLIB)
+find_dependency(pugixml)
+
+include(${CMAKE_CURRENT_LIST_DIR}/abduce-targets.cmake)

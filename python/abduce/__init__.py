@@ -1,0 +1,51 @@
+"""Inference to the best explanation, for Bayesian networks and logic programs.
+
+>>> import abduce
+>>> model = abduce.load(abduce.EXAMPLES / "asia.bif")
+>>> answer = model.explain({"xray": "yes", "dysp": "yes"}, hypotheses=["bronc", "lung", "tub"])
+>>> answer.explanations[0].assignment
+{'bronc': 'yes', 'lung': 'yes', 'tub': 'no'}
+"""
+
+from pathlib import Path
+
+from abduce import _core
+from abduce.answers import Answer, CaseSummary, Info
+from abduce.appraisals import Appraisal, LearnedTheory, Revision
+from abduce.builder import Builder, from_pgmpy, from_pyagrum
+from abduce.errors import CaseWarning, Error, ImpossibleEvidence, InputError, LimitError, UsageError
+from abduce.model import Model, load, parse
+from abduce.studies import Study, study
+from abduce.theories import Prolog, appraise, learn, revise
+
+__version__ = _core.version
+EXAMPLES = Path(_core.__file__).parent / "examples"
+"""The folder of example networks, programs and tasks."""
+
+__all__ = [
+    "EXAMPLES",
+    "Answer",
+    "Appraisal",
+    "Builder",
+    "CaseSummary",
+    "CaseWarning",
+    "Error",
+    "ImpossibleEvidence",
+    "Info",
+    "InputError",
+    "LearnedTheory",
+    "LimitError",
+    "Model",
+    "Prolog",
+    "Revision",
+    "Study",
+    "UsageError",
+    "appraise",
+    "from_pgmpy",
+    "from_pyagrum",
+    "learn",
+    "load",
+    "parse",
+    "revise",
+    "study",
+]

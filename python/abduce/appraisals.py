@@ -1,0 +1,180 @@
+"""The results of `appraise`, `learn` and `revise`. Their attributes are the keys of their JSON."""
+
+from typing import Any
+
+from abduce import _core
+from abduce._record import Measure, PathLike, Record, Result
+
+
+class Loss(Record):
+    """What a theory no longer proves once some of its clauses are taken out."""
+
+    atoms: int
+    length: float
+    examples: int
+
+
+class ClauseAppraisal(Record):
+    """One clause: how many proofs use it, and whether it is an exception (a patch) on its own."""
+
+    clause: str
+    line: int
+    length: int
+    proofs: int | None
+    proofs_at_most: int | None
+    reinforcement: Measure
+    patch: bool | None
+    lost: Loss | None
+
+
+class ProofLine(Record):
+    """One node of a proof, before its children. `clause` is None for the background."""
+
+    depth: int
+    atom: str
+    clause: int | None
+    repeated: bool
+
+
+class ExampleAppraisal(Record):
+    """A positive example, its course and, on request, its best proof."""
+
+    atom: str
+    covered: bool | None
+    course: Measure
+    proof: list[ProofLine]
+
+
+class ExceptionalPart(Record):
+    """The clauses, by position, of the exception that loses the most atoms."""
+
+    clauses: list[int]
+    padding: list[int]
+    lost: Loss
+    examples: list[str]
+
+
+class TheoryAppraisal(Record):
+    """The measures of one theory; those that are undefined or were not found are None."""
+
+    file: str
+    exact: bool
+    length: int
+    out_of_scope: list[str]
+    warnings: list[str]
+    consistent: bool | None
+    missed: int | None
+    negatives: int
+    negatives_proved: list[str]
+    mean_course: Measure
+    mean_course_at_most: Measure
+    geometric_mean_course: Measure
+    intensional: bool | None
+    model_atoms: int | None
+    separable: dict[str, bool | None]
+    well_separable: bool | None
+    parts: dict[str, list[list[int]]]
+    exceptions: int | None
+    exceptions_at_most: int | None
+    noise_ratio: Measure
+    exception: ExceptionalPart | None
+    description_length: Measure
+    descriptional_prior: Measure
+    explanatory_length: Measure
+    explanatory_prior: Measure
+    clauses: list[ClauseAppraisal]
+    examples: list[ExampleAppraisal]
+
+
+class Appraisal(Result):
+    """The theories in the order given. `ranking` holds their positions, the best first."""
+
+    exact: bool
+    criterion: str
+    ranking: list[int]
+    theories: list[TheoryAppraisal]
+
+
+class Coverage(Record):
+    """How a theory classes a set of examples."""
+
+    true_positives: int
+    false_negatives: int
+    true_negatives: int
+    false_positives: int
+    accuracy: Measure
+    balanced_accuracy: Measure
+
+
+class LearnedTheory(Result):
+    """The theory that `learn` found. `kind` is None if none meets the mode asked for."""
+
+    exact: bool
+    kind: str | None
+    reason: str
+    rules: list[str]
+    missed: list[str]
+    wrongly_proved: list[str]
+    program: str
+    training: Coverage
+    test: Coverage | None
+    appraisal: TheoryAppraisal | None
+    inferred_bias: list[str]
+    limits_met: list[str]
+    warnings: list[str]
+
+    def save(self, path: PathLike) -> None:
+        """Writes `program`, which SWI-Prolog loads beside the background, whole or not at all."""
+        _core.write_file(path, self.program)
+
+    def _tables(self) -> tuple[type[Record], dict[str, Any]]:
+        return TheoryAppraisal, self.to_dict().get("appraisal") or {}
+
+
+class Change(Record):
+    """One way to meet an observation, and the appraisal of the theory that results."""
+
+    action: str
+    removed: list[str]
+    added: list[str]
+    matter_of_course: bool | None
+    appraisal: TheoryAppraisal | None
+
+
+class RevisionStep(Record):
+    """What one theory made of one observation."""
+
+    number: int
+    observation: str
+    positive: bool
+    theory: str
+    situation: str
+    action: str
+    mean_course: Measure
+    removed: list[str]
+    added: list[str]
+    matter_of_course: bool | None
+    appraisal: TheoryAppraisal | None
+    runners_up: list[Change]
+    notes: list[str]
+
+
+class RevisedTheory(TheoryAppraisal):
+    """A theory after the last observation. `program` is its file with the changes made."""
+
+    removed: list[str]
+    added: list[str]
+    program: str
+
+
+class Revision(Result):
+    """Each step, and the theories that result, the best first."""
+
+    exact: bool
+    left_out: int
+    steps: list[RevisionStep]
+    theories: list[RevisedTheory]
+
+    def save(self, path: PathLike) -> None:
+        """Writes the best theory with what the next `revise` needs, whole or not at all."""
+        _core.write_file(path, self.theories[0].program)

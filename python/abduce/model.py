@@ -1,0 +1,292 @@
+"""Networks and programs, and the questions that they answer."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from abduce import _core, _tables
+from abduce._record import PathLike
+from abduce._tables import Answers, Cases
+from abduce.answers import Answer, CaseSummary, Info
+
+if TYPE_CHECKING:
+    import pandas
+
+Findings: TypeAlias = "Mapping[Any, Any] | pandas.Series[Any] | Iterable[str] | os.PathLike[str]"
+"""A mapping from variables to what was seen, findings as typed, or the `Path` of a file of them."""
+Names: TypeAlias = str | Iterable[str]
+Rank: TypeAlias = Literal["posterior", "bayes-factor", "likelihood", "overlap", "product"]
+Method: TypeAlias = Literal[
+    "auto", "map", "mpe", "mre", "minimal", "tree", "causal-tree", "frugal", "independent", "all"
+]
+
+
+class Model:
+    """A Bayesian network, Markov network or logic program. Get one from `load`, `parse`,
+    `Builder`, `from_pgmpy` or `from_pyagrum`.
+
+    A model never changes. It keeps its plans, so a second question is cheaper than the first. Any
+    number of threads may share it, it works after `fork`, and it pickles by content.
+    """
+
+    def __init__(self, loaded: _core.Model) -> None:
+        if not isinstance(loaded, _core.Model):
+            raise TypeError("get a Model from abduce.load(path), abduce.parse or abduce.Builder")
+        self._loaded = loaded
+
+    @property
+    def name(self) -> str:
+        """Its file, or the name that it was given."""
+        return self._loaded.name()
+
+    @property
+    def variables(self) -> dict[str, list[str]]:
+        """The states of each variable of a network. For a program it is empty; see `info`."""
+        return self._loaded.variables()
+
+    def __repr__(self) -> str:
+        return f"<abduce.Model {self.name!r}>"
+
+    def query(
+        self,
+        evidence: "Findings | None" = None,
+        hypotheses: Names | None = None,
+        *,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answer:
+        """Each hypothesis's prior, posterior and Bayes factor.
+
+        Args:
+            evidence: What was observed. In a mapping, a value is a state, True or False, a set
+                of possible states, the likelihood of each state (a list or a mapping), or None
+                for unobserved. Or findings as on the command line: `"V=s"`, `"V!=s"`, `"V=s|t"`,
+                `"V~0.8,0.2"`, `"atom"`, `r"\\+atom"`. Or the `Path` of an evidence file.
+            hypotheses: `"V=s"`, `"V"` for all of its states, or atoms. By default, a program's
+                queries, or every unobserved variable of a network.
+            do: States that are set by hand, cutting the variable off from its causes.
+            normal: The states that count as normal, in place of the guess.
+            rank: What the hypotheses are ordered by.
+            prior: The prior of each abducible of a program.
+            threads: By default, every core. Results never depend on it.
+            time_limit: In seconds; 0 is none. By default only searches have one.
+            memory_limit: In bytes. By default, half of the free memory.
+
+        Raises:
+            InputError: A name is unknown, or the evidence is impossible (`ImpossibleEvidence`).
+            LimitError: A limit was reached with nothing to show.
+        """
+        return Answer(self._loaded.query(locals()), "hypotheses")
+
+    def compete(
+        self,
+        evidence: "Findings | None" = None,
+        hypotheses: Names | None = None,
+        *,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answer:
+        """How strongly each two hypotheses compete, in `pairs`. The arguments are `query`'s.
+
+        Without `hypotheses`, it takes the model's faults, or else the likeliest causes.
+        """
+        return Answer(self._loaded.compete(locals()), "pairs")
+
+    def explain(
+        self,
+        evidence: "Findings | None" = None,
+        hypotheses: Names | None = None,
+        *,
+        method: Method = "auto",
+        k: int = 5,
+        brief: bool = False,
+        examples: PathLike | None = None,
+        background: PathLike | None = None,
+        min_information: float | None = None,
+        min_probability: float | None = None,
+        relevant: Names | None = None,
+        samples: int | None = None,
+        seed: int | None = None,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answer:
+        """The best explanations, the pairs that matter, and the findings for and against.
+
+        Without `hypotheses`, it takes the model's faults, or else the likeliest causes. It has
+        the arguments of `query`, and these.
+
+        Args:
+            method: "auto" is "minimal" for a program with abducibles or without probabilities,
+                and else "map".
+            k: How many explanations to give; 0 is all.
+            brief: Leaves out the pairs, the findings for and against, and what to observe next.
+            examples: For "minimal", a file of `pos` and `neg` examples to judge assumptions by.
+            background: For "minimal", a file of clauses that are trusted.
+            min_information: For the trees, a branch ends when no variable tells this many bits.
+            min_probability: For "tree", a branch ends when it is less probable than this.
+            relevant: For "frugal", the variables to sum out.
+            samples: For "frugal", how many samples to draw; 1000 by default.
+            seed: For "frugal", the seed of the samples.
+        """
+        return Answer(self._loaded.explain(locals()), "explanations")
+
+    def next(
+        self,
+        evidence: "Findings | None" = None,
+        hypotheses: Names | None = None,
+        *,
+        k: int = 5,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answer:
+        """What to observe to tell the best `k` explanations apart, in `tests`.
+
+        The other arguments are `query`'s.
+        """
+        return Answer(self._loaded.next(locals()), "tests")
+
+    def info(
+        self,
+        evidence: "Findings | None" = None,
+        hypotheses: Names | None = None,
+        *,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Info:
+        """The variables and states, or a program's predicates and the atoms a question reaches."""
+        return Info(self._loaded.info(locals()), "variables")
+
+    @_tables.table_method
+    def query_cases(
+        self,
+        cases: Cases,
+        hypotheses: Names | None = None,
+        *,
+        evidence: "Findings | None" = None,
+        keep: Names | None = None,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answers:
+        """The posteriors for each row of a table, with the columns that `--cases` gives.
+
+        A column named like a variable holds findings: strings, categories, integers or booleans.
+        A missing value is unobserved. Other columns are passed through. A row that is bad or
+        impossible gets its reason in the column `error`, and the call gives a `CaseWarning`.
+
+        Args:
+            cases: A pandas DataFrame, a mapping of columns, or the path of a CSV file.
+            evidence: Findings that hold in every case.
+            keep: Columns to pass through, even if they are named like a variable.
+
+        The other arguments are `query`'s.
+
+        Returns:
+            For a DataFrame, a DataFrame with the same index; otherwise a dict of lists.
+        """
+        return _tables.answer(self._loaded, cases, "query", locals())
+
+    @_tables.table_method
+    def compete_cases(
+        self,
+        cases: Cases,
+        hypotheses: Names | None = None,
+        *,
+        evidence: "Findings | None" = None,
+        keep: Names | None = None,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answers:
+        """As `query_cases`, with the competition between the hypotheses in each row."""
+        return _tables.answer(self._loaded, cases, "compete", locals())
+
+    @_tables.table_method
+    def explain_cases(
+        self,
+        cases: Cases,
+        hypotheses: Names | None = None,
+        *,
+        method: Method = "auto",
+        examples: PathLike | None = None,
+        background: PathLike | None = None,
+        min_information: float | None = None,
+        min_probability: float | None = None,
+        relevant: Names | None = None,
+        samples: int | None = None,
+        seed: int | None = None,
+        evidence: "Findings | None" = None,
+        keep: Names | None = None,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> Answers:
+        """As `query_cases`, with each row's best explanation. `explain` tells the arguments."""
+        return _tables.answer(self._loaded, cases, "explain", locals())
+
+    def score_cases(
+        self,
+        cases: Cases,
+        hypotheses: Names | None = None,
+        *,
+        truth: str | None = None,
+        evidence: "Findings | None" = None,
+        keep: Names | None = None,
+        do: "Findings | None" = None,
+        normal: "Findings | None" = None,
+        rank: Rank = "posterior",
+        prior: float | None = None,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | None = None,
+    ) -> CaseSummary:
+        """Sums up `query_cases`, and scores it against the known outcomes in the column `truth`."""
+        return _tables.summarise(self._loaded, cases, locals())
+
+
+def load(path: PathLike, format: str | None = None) -> Model:
+    """Reads a network or a program, gzipped or not.
+
+    Args:
+        path: The file.
+        format: bif, xmlbif, xdsl, net, dsc, dne, uai or pl, where the extension does not tell.
+    """
+    return Model(_core.load(path, format))
+
+
+def parse(text: str | bytes, format: str, name: str = "<text>") -> Model:
+    """Reads a model from text in one of `load`'s formats. Messages call it `name`."""
+    return Model(_core.parse(text, format, name))
