@@ -1,6 +1,7 @@
 """Tables of cases: 12 posteriors for each row beside pyAgrum, a second thread, and memory."""
 
 import csv
+import importlib
 import io
 import json
 import math
@@ -23,7 +24,7 @@ TOLERANCE = 1e-4
 
 def draw_table(model: Path, columns: Sequence[str], count: int, target: Path) -> int:
     """Writes cases drawn from the model itself, and returns how many are distinct."""
-    import pyagrum
+    pyagrum = importlib.import_module("pyagrum")
 
     pyagrum.initRandom(1)
     network = pyagrum.loadBN(str(model))
@@ -40,7 +41,7 @@ def draw_table(model: Path, columns: Sequence[str], count: int, target: Path) ->
 
 def peer(model: str, table: str, hypotheses: Sequence[str]) -> None:
     """Prints pyAgrum's CPU seconds and posteriors. It keeps its junction tree between rows."""
-    import pyagrum
+    pyagrum = importlib.import_module("pyagrum")
 
     pyagrum.setNumberOfThreads(1)
     network = pyagrum.loadBN(model)

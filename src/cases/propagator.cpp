@@ -71,6 +71,7 @@ Propagator::Propagator(const Context& context, std::vector<inference::Scope> sco
 
 std::vector<inference::Varying> Propagator::varying(const Block& block) const {
   std::vector<inference::Varying> list;
+  list.reserve(supposed_.size() + usage_.size());
   for (const VariableId variable : supposed_) list.push_back({variable});
   for (std::size_t column = 0; column < usage_.size(); ++column) {
     const VariableId variable = block.variables[column];

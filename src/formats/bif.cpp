@@ -164,10 +164,10 @@ class BifReader {
     // Rows mostly come in order, so the previous row's state and its successor are tried first.
     State state = previous;
     for (int tries = 0; tries < 2; ++tries, state = state + 1 < states.size() ? state + 1 : 0) {
-      const std::size_t length = states[state].size();
-      if (length < text.size() && (text[length] == ',' || text[length] == ')') &&
-          text.starts_with(states[state])) {
-        lexer_.advance(length);
+      if (!text.starts_with(states[state])) continue;
+      const std::string_view after = text.substr(states[state].size());
+      if (after.starts_with(',') || after.starts_with(')') || after.starts_with(" )")) {
+        lexer_.advance(states[state].size());
         return state;
       }
     }
