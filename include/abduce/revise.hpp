@@ -106,7 +106,7 @@ class Reviser {
 
   struct Batch {
     std::vector<RevisionStep> steps;
-    /// A message for each faulty sentence, which is skipped.
+    /// A message for each sentence that cannot be read or proved, and is skipped.
     std::vector<std::string> faults;
   };
   /// Takes the next whole lines of a stream; a sentence may go on in the next call, unless `last`.

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "abduce/error.hpp"
 #include "learn/revise/rivals.hpp"
+#include "logic/writer.hpp"
 #include "theory/background.hpp"
 
 namespace abduce {
@@ -77,7 +79,14 @@ class Reviser::State {
         batch.faults.emplace_back(error.what());
       }
     }
-    batch.steps = take(observations);
+    for (const theory::Example& observation : observations) {
+      try {
+        std::ranges::move(take({&observation, 1}), std::back_inserter(batch.steps));
+      } catch (const InputError& error) {
+        batch.faults.push_back(
+            fmt::format("{} is skipped: {}", logic::brief(observation.atom), error.what()));
+      }
+    }
     return batch;
   }
 

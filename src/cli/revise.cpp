@@ -85,14 +85,17 @@ class Run {
   }
 
   int run(Reviser& reviser) {
+    std::vector<RevisionStep> steps;
     if (arguments_.observations->name == "-") {
       follow_stream(reviser);
     } else {
-      show(reviser.observe(*arguments_.observations));
+      steps = reviser.observe(*arguments_.observations);
     }
+    // The files come first, as a closed pipe ends the command.
     const Revision revision = reviser.result();
     save(revision, arguments_, session_);
     session_.write_page([&](const RenderOptions& options) { return render(revision, options); });
+    show(steps);
     if (live_) {
       print(render_outcome(revision, style_));
     } else if (!quiet_) {

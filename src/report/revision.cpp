@@ -14,7 +14,7 @@ namespace {
 
 /// A longer run of hits is shown as one line.
 constexpr std::size_t kHitsShown = 10;
-constexpr std::size_t kClausesInACell = 4;
+constexpr std::size_t kClausesShown = 4;
 
 std::string name(Action action) { return std::string(kActionNames.at(static_cast<int>(action))); }
 std::string name(Situation situation) {
@@ -56,21 +56,7 @@ Code diff(const std::vector<std::string>& removed, const std::vector<std::string
   return code;
 }
 
-Text brief_diff(const Change& change, bool whole) {
-  Text text;
-  std::size_t shown = 0;
-  const auto add = [&](const char* sign, const std::vector<std::string>& clauses) {
-    for (const std::string& clause : clauses) {
-      if (whole || shown++ < kClausesInACell)
-        text += (text.empty() ? "" : "  ") + code(sign + clause);
-    }
-  };
-  add("+ ", change.added);
-  add("- ", change.removed);
-  if (shown > kClausesInACell) text += muted(fmt::format("  and {} more", shown - kClausesInACell));
-  return text;
-}
-
+/// A row for each clause of each runner-up.
 Table choices(const RevisionStep& step, bool whole) {
   Table table{{text_column(""), text_column("action"), number_column("mean course"),
                number_column("length"), number_column("exceptions"), text_column("change")}};
@@ -80,8 +66,19 @@ Table choices(const RevisionStep& step, bool whole) {
                std::move(what)});
   };
   add(strong("taken"), *step.change, muted("as above"));
-  for (const Change& change : step.runners_up) {
-    add(fmt::format("runner-up {}", table.rows.size()), change, brief_diff(change, whole));
+  for (std::size_t index = 0; index < step.runners_up.size(); ++index) {
+    const Change& change = step.runners_up[index];
+    std::vector<Text> lines;
+    for (const std::string& clause : change.removed) lines.push_back(code("- " + clause));
+    for (const std::string& clause : change.added) lines.push_back(code("+ " + clause));
+    if (!whole && lines.size() > kClausesShown + 1) {
+      const std::size_t hidden = lines.size() - kClausesShown;
+      lines.erase(lines.begin() + 1, lines.begin() + static_cast<std::ptrdiff_t>(hidden));
+      lines.front() = muted(fmt::format("{} more changes, and", hidden));
+    }
+    add(fmt::format("runner-up {}", index + 1), change, lines.empty() ? Text() : lines.front());
+    for (std::size_t line = 1; line < lines.size(); ++line)
+      table.add({"", "", "", "", "", lines[line]});
   }
   return table;
 }
@@ -103,8 +100,7 @@ Text response(const RevisionStep& step) {
 }
 
 Text course_aside(const RevisionStep& step) {
-  if (!step.mean_course) return {};
-  return muted(fmt::format(" (mean course {})", decimals(step.mean_course, 3)));
+  return step.mean_course ? "mean course " + decimals(step.mean_course, 3) : "";
 }
 
 Text headline(const RevisionStep& step, bool named) {
@@ -112,8 +108,7 @@ Text headline(const RevisionStep& step, bool named) {
                          : step.situation == Situation::novelty ? "a " + strong("novelty")
                                                                 : "an " + bad("anomaly");
   return fmt::format("{}. {}", step.number, step.positive ? "" : "not ") + code(step.observation) +
-         " is " + situation + (named ? " for " + step.theory : "") + response(step) +
-         course_aside(step);
+         " is " + situation + (named ? " for " + step.theory : "") + response(step);
 }
 
 bool is_plain_hit(const RevisionStep& step) {
@@ -128,12 +123,13 @@ void add_steps(Document& document, std::span<const RevisionStep> steps,
     const auto hits_end = std::find_if_not(step, steps.end(), is_plain_hit);
     if (!options.show_all && hits_end != step && hits_end[-1].number >= step->number + kHitsShown) {
       const RevisionStep& last = hits_end[-1];
-      document.paragraph(fmt::format("{} to {} are ", step->number, last.number) + good("hits") +
-                         (named ? Text() : course_aside(last)));
+      document.heading(
+          fmt::format("{} to {} are ", grouped(step->number), grouped(last.number)) + good("hits"),
+          named ? Text() : course_aside(last));
       step = hits_end;
       continue;
     }
-    document.paragraph(headline(*step, named));
+    document.heading(headline(*step, named), course_aside(*step));
     if (step->change) document.add(diff(step->change->removed, step->change->added));
     if (!step->runners_up.empty()) document.add(choices(*step, options.show_all));
     if (!step->notes.empty()) document.add(List{{step->notes.begin(), step->notes.end()}});

@@ -71,8 +71,7 @@ class Appraiser {
   std::optional<Derivation> ground() {
     if (scope_.probabilities) return std::nullopt;
     budget_.report(-1, "proving the examples");
-    std::vector<Term> goals = examples_.positive;
-    goals.insert(goals.end(), examples_.negative.begin(), examples_.negative.end());
+    const std::vector<Term> goals = all_atoms(examples_);
     const bool needs_model = options_.measures.separability || options_.measures.exceptions;
     if (examples_.positive.empty() && needs_model && scope_.causes.empty()) {
       try {

@@ -21,7 +21,7 @@ struct AssessOptions {
   bool separability = true;
   bool exceptions = true;
   /// For each hard search, on top of an allowance in proportion to the graph.
-  double steps = 1e8;
+  double steps = 3e8;
   /// Called once the courses are known, to read best proofs from them.
   std::function<void(const Courses&, TheoryAppraisal&)> with_courses;
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -13,7 +12,7 @@ namespace abduce::theory {
 
 /// ρ (Definition 7.2).
 inline double reinforcement(unsigned proofs) {
-  return 1 - std::ldexp(1, -static_cast<int>(proofs));
+  return proofs >= kManyProofs ? 1 : 1 - 1 / static_cast<double>(std::uint64_t{1} << proofs);
 }
 
 /// The course of each example (Definition 7.3): over its proofs, the greatest product of ρ over

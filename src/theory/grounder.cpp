@@ -61,6 +61,12 @@ Draft Grounder::draft(const Derivation& derivation) const {
   return draft;
 }
 
+std::vector<Term> all_atoms(const Examples& examples) {
+  std::vector<Term> atoms = examples.positive;
+  atoms.insert(atoms.end(), examples.negative.begin(), examples.negative.end());
+  return atoms;
+}
+
 std::vector<bool> true_atoms(const Derivation& derivation) {
   std::vector<bool> holds;
   for (const logic::InstanceId reason : logic::ModelFinder(derivation).least_model()) {

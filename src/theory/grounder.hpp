@@ -9,6 +9,7 @@
 #include "logic/derivation.hpp"
 #include "logic/program.hpp"
 #include "theory/derivations.hpp"
+#include "theory/examples.hpp"
 #include "theory/scope.hpp"
 
 namespace abduce::theory {
@@ -37,6 +38,8 @@ class Grounder {
   Scope scope_;
 };
 
+/// The positive examples, and then the negative ones.
+std::vector<logic::Term> all_atoms(const Examples& examples);
 /// Which atoms hold, negation included.
 std::vector<bool> true_atoms(const logic::Derivation& derivation);
 /// The atom of each of the first `count` goals, which must be ground.

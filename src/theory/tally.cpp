@@ -16,8 +16,14 @@ namespace abduce::theory {
 Tally::Tally(const logic::Program& program, std::span<const logic::ClauseId> theory)
     : program_(program), grounder_(program, theory), proofs_(theory.size()) {}
 
-Tally::Trial Tally::try_out(std::span<const logic::Term> atoms, const Budget& budget) const {
-  const logic::Derivation derivation = grounder_.derive(atoms, budget);
+Tally::Trial Tally::try_out(std::span<const logic::Term> atoms, const Budget& budget,
+                            std::span<const logic::Term> context) const {
+  logic::Derivation derivation = grounder_.derive(atoms, budget);
+  if (derivation.ranged && !context.empty()) {
+    std::vector<logic::Term> goals(atoms.begin(), atoms.end());
+    goals.insert(goals.end(), context.begin(), context.end());
+    derivation = grounder_.derive(goals, budget);
+  }
   Scope scope = grounder_.scope();
   check_background(program_, derivation, scope);
   if (scope.probabilities) {
@@ -25,7 +31,7 @@ Tally::Trial Tally::try_out(std::span<const logic::Term> atoms, const Budget& bu
         fmt::format("{}, so observations are neither proved nor refuted", scope.causes.front()));
   }
   const std::vector<Node> roots = goal_atoms(derivation, atoms.size());
-  Trial trial{.proofs = proofs_, .in_scope = scope.causes.empty()};
+  Trial trial{.proofs = proofs_, .ranged = derivation.ranged, .in_scope = scope.causes.empty()};
   if (!trial.in_scope || atoms.empty()) {
     const std::vector<bool> holds = true_atoms(derivation);
     for (const Node root : roots) trial.covered.push_back(holds[root]);
@@ -51,6 +57,7 @@ Tally::Trial Tally::try_out(std::span<const logic::Term> atoms, const Budget& bu
 void Tally::add(Trial trial) {
   examples_ += trial.covered.size();
   covered_ += std::ranges::count(trial.covered, true);
+  ranged_ = ranged_ || trial.ranged;
   in_scope_ = in_scope_ && trial.in_scope;
   exact_ = exact_ && trial.exact;
   if (trial.proofs == proofs_ && trial.weak.empty()) return;

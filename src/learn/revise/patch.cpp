@@ -1,7 +1,5 @@
 #include "learn/revise/patch.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -106,9 +104,10 @@ std::string excluding(const TheoryFile& theory, ClauseId id, const std::vector<T
     std::string& name = names[number];
     if (!name.empty() && !name.starts_with('_')) continue;
     keeps_layout = false;
-    std::string fresh = "X";
-    for (int suffix = 1; std::ranges::count(names, fresh) > 0;)
-      fresh = fmt::format("X{}", suffix++);
+    std::string fresh = "A";
+    for (std::size_t tried = 1; std::ranges::count(names, fresh) > 0; ++tried) {
+      fresh = logic::to_text(Term::variable(tried));
+    }
     name = fresh;
   }
   const logic::WriteOptions style{.variable_names = names, .operators = &program.operators()};
@@ -186,8 +185,7 @@ class Patcher {
 
 theory::Examples errors_of(const TheoryFile& theory, const theory::Examples& examples,
                            const Budget& budget) {
-  std::vector<Term> goals = examples.positive;
-  goals.insert(goals.end(), examples.negative.begin(), examples.negative.end());
+  const std::vector<Term> goals = theory::all_atoms(examples);
   const Proofs proofs(theory, goals, budget);
   theory::Examples errors;
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {

@@ -71,13 +71,13 @@ class Responder {
         attempt("revision", [&] { revise(dropped); });
       }
     }
-    // The shortest first; in a tie, a rule before an exception.
-    std::ranges::stable_sort(std::span(result_.list).subspan(extensions), {},
-                             [](const Response& r) {
-                               const TheoryAppraisal& appraisal = r.change.appraisal;
-                               return std::tuple(appraisal.description_length, r.change.action,
-                                                 -appraisal.mean_course.value_or(0));
-                             });
+    // The shortest first; in a tie, a rule before an exception, and then the lesser loss.
+    std::ranges::stable_sort(
+        std::span(result_.list).subspan(extensions), {}, [](const Response& r) {
+          const TheoryAppraisal& appraisal = r.change.appraisal;
+          return std::tuple(appraisal.description_length, r.change.action, r.change.removed.size(),
+                            -appraisal.mean_course.value_or(0));
+        });
     return std::move(result_);
   }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "logic/analysis.hpp"
 #include "logic/writer.hpp"
 #include "theory/appraiser.hpp"
 #include "theory/ranking.hpp"
@@ -16,7 +17,7 @@ namespace {
 std::shared_ptr<theory::Tally> tally_of(const TheoryFile& theory, const Record& record,
                                         const Budget& budget) {
   auto tally = std::make_shared<theory::Tally>(theory.program(), theory.clauses());
-  tally->add(tally->try_out(record.examples().positive, budget));
+  tally->add(tally->try_out(record.examples().positive, budget, record.examples().negative));
   return tally;
 }
 
@@ -67,10 +68,14 @@ Rivals::Move Rivals::plan(const Rival& rival, theory::Example observation,
              .observation = logic::to_text(observation.atom),
              .positive = observation.positive,
              .theory = rival.name}};
-  theory::Tally::Trial trial = rival.tally->try_out(std::span(&observation.atom, 1), budget);
+  theory::Tally::Trial trial = rival.tally->try_out({&observation.atom, 1}, budget);
+  const bool adds_up = !trial.ranged && !rival.tally->ranged();
+  if (trial.ranged)
+    trial = rival.tally->try_out({&observation.atom, 1}, budget,
+                                 theory::all_atoms(rival.record->examples()));
   const bool agrees = trial.covered.front() == observation.positive;
   const std::optional<bool> earlier = rival.record->sign(observation.atom);
-  if (agrees && earlier != !observation.positive) {
+  if (agrees && (earlier ? earlier == observation.positive : adds_up)) {
     if (!earlier) move.hit = std::move(trial);
     return move;
   }
@@ -84,6 +89,11 @@ Rivals::Move Rivals::plan(const Rival& rival, theory::Example observation,
   if (move.step.action == Action::rejection) {
     move.rival = rival;
     return move;
+  }
+  if (const logic::Program& program = rival.theory->program();
+      !agrees && program.find(observation.atom.functor()) == nullptr) {
+    move.step.notes.push_back(
+        "It is about an " + logic::unknown_predicate_message(program, observation.atom.functor()));
   }
   if (earlier == !observation.positive) {
     move.step.notes.emplace_back("It replaces an earlier observation to the contrary.");
@@ -204,7 +214,7 @@ std::vector<RevisedTheory> Rivals::standings(const Budget& budget) const {
     const Rival& rival = rivals_[index];
     theories.push_back({std::move(appraisals[index]), rival.original->clauses_not_in(*rival.theory),
                         rival.theory->clauses_not_in(*rival.original),
-                        program_text(*rival.theory, *rival.record)});
+                        program_text(*rival.theory->edited({}, budget), *rival.record)});
   }
   return theories;
 }

@@ -1,0 +1,12 @@
+pos(flies(robin)).
+pos(flies(swift)).
+neg(flies(pike)).
+pos(flies(wren)).
+neg(flies(lynx)).
+pos(flies(gull)).
+% One bat is an exception, two are a rule, and the third is then expected.
+pos(flies(noctule)).
+pos(flies(serotine)).
+pos(flies(pipistrelle)).
+% Nothing known sets the kiwi apart, so it is excluded by name.
+neg(flies(kiwi)).

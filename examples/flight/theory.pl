@@ -1,0 +1,2 @@
+% A first guess.
+flies(X) :- bird(X).
