@@ -11,6 +11,8 @@ namespace abduce::learning {
 namespace {
 
 constexpr std::size_t kWorthClasses = 64;
+/// Clauses with many solutions are dear to expand, and must promise more.
+constexpr double kLeastEffort = 50;
 
 struct Entry {
   float key = 0;
@@ -26,7 +28,8 @@ struct Entry {
 
 /// Worth doubles every two classes: the exponent of the float, and the first bit after it.
 std::size_t lane_of(const Refinement& refinement) {
-  const std::size_t worth = (std::bit_cast<std::uint32_t>(refinement.tally.worth) >> 22) % kWorthClasses;
+  const std::size_t worth =
+      (std::bit_cast<std::uint32_t>(refinement.tally.worth) >> 22) % kWorthClasses;
   return refinement.variables * kWorthClasses + worth;
 }
 
@@ -38,7 +41,8 @@ void select_beam(std::vector<const Refinement*>& refinements, std::size_t width,
   std::vector<std::vector<Entry>> lanes((kMaxVariables + 1) * kWorthClasses);
   for (std::uint32_t i = 0; i < refinements.size(); ++i) {
     const Tally& tally = refinements[i]->tally;
-    lanes[lane_of(*refinements[i])].push_back({tally.worth / (tally.negatives + 1), tally.print, i});
+    lanes[lane_of(*refinements[i])].push_back(
+        {tally.worth / (tally.negatives + 1), tally.print, i});
   }
   std::erase_if(lanes, [](const std::vector<Entry>& lane) { return lane.empty(); });
   parallel_for(lanes.size(), refinements.size() > 4096 ? threads : 1, [&](std::size_t i, unsigned) {
@@ -51,8 +55,10 @@ void select_beam(std::vector<const Refinement*>& refinements, std::size_t width,
       rank += is_copy ? 0 : 1;
       copies = is_copy ? copies + 1 : 1;
       const Tally& tally = refinements[lane[j].position]->tally;
+      const double effort = kLeastEffort + refinements[lane[j].position]->effort;
       const double precision = tally.worth / (tally.worth + tally.negatives * worth_per_negative);
-      lane[j].key = static_cast<float>(tally.worth * precision * precision / (rank * std::sqrt(copies)));
+      lane[j].key = static_cast<float>(tally.worth * precision * precision /
+                                       (rank * std::sqrt(copies * effort)));
     }
   });
   std::vector<Entry> all;

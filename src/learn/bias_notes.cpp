@@ -24,7 +24,8 @@ std::string not_honoured(const Source& source, std::size_t begin, std::size_t en
     const bool is_space = byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
     if (!is_space || !text.ends_with(' ')) text += is_space ? ' ' : byte;
   }
-  return fmt::format("{}:{}: not honoured: {} ({})", source.name, source.place(begin).line, text, why);
+  return fmt::format("{}:{}: not honoured: {} ({})", source.name, source.place(begin).line, text,
+                     why);
 }
 
 std::size_t bounded_setting(std::string_view name, Term value, std::size_t least, std::size_t most,
@@ -46,7 +47,7 @@ void warn_of_undefined(Bias& bias, const logic::Program& background) {
     logic::for_each_call(background, body.pattern, [&](logic::Functor functor, bool /*negated*/) {
       if (background.find(functor) != nullptr || std::ranges::count(seen, functor) > 0) return;
       seen.push_back(functor);
-      bias.warnings.push_back("in the bias, but not in the background: " +
+      bias.warnings.push_back("the bias names an " +
                               logic::unknown_predicate_message(background, functor));
     });
   }

@@ -1,10 +1,36 @@
 #include "learn/clause.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "learn/deploy.hpp"
 
 namespace abduce::learning {
+namespace {
+
+/// Where any order will do, the one that reads best: each literal goes on from its first argument.
+std::vector<Literal> in_reading_order(std::vector<Literal> body, std::size_t head_variables) {
+  const auto is_pure = [](const Literal& literal) {
+    const Form& form = *literal.form;
+    return !form.recursive && form.relation->arity() > 0 &&
+           (form.relation->stored() || form.invention != nullptr) &&
+           positions_with(*form.mode, Role::in) == 0;
+  };
+  if (!std::ranges::all_of(body, is_pure)) return body;
+  std::uint64_t known = (std::uint64_t{1} << head_variables) - 1;
+  for (auto next = body.begin(); next != body.end(); ++next) {
+    const auto best = std::ranges::min_element(next, body.end(), {}, [&](const Literal& literal) {
+      const std::uint64_t used = variables_of(literal);
+      return std::tuple((used & ~known) != 0, (used & known) == 0,
+                        (known >> literal.variables[0] & 1) == 0);
+    });
+    std::rotate(next, best, best + 1);
+    known |= variables_of(*next);
+  }
+  return body;
+}
+
+}  // namespace
 
 Scope::Scope(const Language& language, const Clause& clause)
     : language_(language), clause_(clause) {
@@ -74,7 +100,8 @@ void Scope::fill_slots(Slot slot, std::size_t filled, std::vector<Slot>& slots) 
   const std::size_t depth = slot.depth;
   for (std::size_t v = 0; v < count_; ++v) {
     if (variable_[v].type != group.types[filled]) continue;
-    if (!group.repeats && std::count(slot.variables.data(), &slot.variables[filled], v) > 0) continue;
+    if (!group.repeats && std::count(slot.variables.data(), &slot.variables[filled], v) > 0)
+      continue;
     slot.variables[filled] = static_cast<std::uint8_t>(v);
     slot.depth = std::max<std::size_t>(depth, variable_[v].bound_after);
     fill_slots(slot, filled + 1, slots);
@@ -128,6 +155,16 @@ bool Scope::is_redundant(const Literal& literal) const {
     }
     for (const Positions key : language_.keys(*form.relation)) {
       if ((key & ~agree) == 0) return true;
+    }
+    // A second copy of a literal can wait until the first one's variables are put to use, unless
+    // the use is a test that needs them both.
+    const auto is_idle = [&](std::size_t i) {
+      return (singletons_ >> other.variables[i] & 1) != 0 &&
+             !language_.is_compared(form.mode->arguments[i].type);
+    };
+    if (other.form == &form && (form.bound & ~agree) == 0 &&
+        std::ranges::all_of(form.outputs, is_idle)) {
+      return true;
     }
   }
   return false;
@@ -195,7 +232,8 @@ std::vector<logic::Clause> to_prolog(const Language& language,
   std::vector<const Invention*> used;
   for (const Clause* clause : clauses) {
     std::vector<Term> goals;
-    for (const Literal& literal : clause->body) {
+    const Head& head = language.heads()[clause->head];
+    for (const Literal& literal : in_reading_order(clause->body, head.arguments.size())) {
       const Form& form = *literal.form;
       Tuple values = form.constants;
       for (std::size_t i = 0; i < form.relation->arity(); ++i) {
@@ -206,8 +244,7 @@ std::vector<logic::Clause> to_prolog(const Language& language,
         used.push_back(form.invention);
       }
     }
-    result.push_back(
-        make_clause(language.heads()[clause->head].pattern, terms.conjunction(goals), terms));
+    result.push_back(make_clause(head.pattern, terms.conjunction(goals), terms));
   }
   for (const Invention* invention : used) {
     result.insert(result.end(), invention->definition.begin(), invention->definition.end());

@@ -10,6 +10,9 @@ constexpr std::uint64_t kStepsPerExample = 6'000;
 /// What it costs to find a slot or to make a refinement, in the steps of a join.
 constexpr std::uint64_t kStepsPerSlot = 6;
 constexpr std::uint64_t kStepsPerRefinement = 20;
+/// A look-up in a table that is too large for the cache costs several.
+constexpr std::uint32_t kKeysInCache = 30'000;
+constexpr std::uint64_t kStepsPerMiss = 4;
 
 }  // namespace
 
@@ -56,7 +59,8 @@ void Expander::expand(const Clause& clause, std::span<const Tally> prices, Bits&
             .literal = literal,
             .hash = scope.hash_with(literal),
             .length = static_cast<std::uint16_t>(length),
-            .variables = static_cast<std::uint8_t>(scope.variables() + literal.form->outputs.size()),
+            .variables =
+                static_cast<std::uint8_t>(scope.variables() + literal.form->outputs.size()),
             .complete = missing == 0,
         });
       });
@@ -126,19 +130,22 @@ void Expander::count(const Clause& clause, std::span<const Tally> prices, Bits& 
 
 void Expander::look_up(std::size_t depth, const Bindings& bindings) {
   Tuple key;
+  std::uint64_t steps = 0;
   for (const Field& field : fields_[depth]) {
     const Group& group = *field.slot.group;
     for (std::size_t i = 0; i < group.types.size(); ++i) key[i] = bindings[field.slot.variables[i]];
     std::uint64_t holding = 0;
     if (group.kind != Group::Kind::stored) {
       holding = compute(group, key.data());
-    } else if (const std::uint32_t found = group.keys.find(key.data()); found != TupleSet::kAbsent) {
+    } else if (const std::uint32_t found = group.keys.find(key.data());
+               found != TupleSet::kAbsent) {
       holding = group.holding[found];
     }
+    steps += group.keys.size() > kKeysInCache ? kStepsPerMiss : 1;
     holding_[field.word] |= (holding & field.slot.forms) << field.shift;
     filtering_[field.word] |= (~holding & field.slot.forms) << field.shift;
   }
-  oracle_.steps += fields_[depth].size();
+  oracle_.steps += steps;
 }
 
 std::uint64_t Expander::compute(const Group& group, const Term* key) {
@@ -152,7 +159,8 @@ std::uint64_t Expander::compute(const Group& group, const Term* key) {
       const Form& form = *group.forms[bit];
       Tuple call = form.constants;
       for (std::size_t i = 0; i < form.inputs.size(); ++i) call[form.inputs[i]] = key[i];
-      if (oracle_.answers(*form.relation, call.data()).count > 0) holding |= std::uint64_t{1} << bit;
+      if (oracle_.answers(*form.relation, call.data()).count > 0)
+        holding |= std::uint64_t{1} << bit;
     }
     memo.holding.push_back(holding);
     oracle_.steps = steps;

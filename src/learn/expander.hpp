@@ -33,6 +33,8 @@ struct Refinement {
   Literal literal;
   std::uint64_t hash = 0;
   std::uint32_t parent = 0;
+  /// The steps that its parent took to expand, for each example.
+  float effort = 0;
   std::uint16_t length = 0;
   std::uint8_t variables = 0;
   /// Whether its body has all the variables of the head that it must.

@@ -172,7 +172,8 @@ class ModeFinder {
       std::vector<std::vector<TypeId>> longer;
       for (std::vector<TypeId> choice : choices) {
         for (choice[i] = 0; choice[i] < values.size(); ++choice[i]) {
-          if (!values[choice[i]].empty() && longer.size() < kMostSignatures) longer.push_back(choice);
+          if (!values[choice[i]].empty() && longer.size() < kMostSignatures)
+            longer.push_back(choice);
         }
       }
       choices = std::move(longer);
@@ -227,6 +228,21 @@ std::vector<Declaration> declare_all(const logic::Program& background,
   return declarations;
 }
 
+/// Where a type only ever comes first, as a game's state or a molecule does, a rule is about one.
+void limit_scenes(Bias& bias) {
+  std::vector<bool> comes_later(bias.types.size());
+  for (const std::vector<Mode>* modes : {&bias.heads, &bias.bodies}) {
+    for (const Mode& mode : *modes) {
+      for (std::size_t i = 1; i < mode.arguments.size(); ++i)
+        comes_later[mode.arguments[i].type] = true;
+    }
+  }
+  for (const Mode& head : bias.heads) {
+    if (head.arguments.empty() || comes_later[head.arguments.front().type]) continue;
+    bias.types[head.arguments.front().type].most_variables = 1;
+  }
+}
+
 }  // namespace
 
 void add_modes(Bias& bias, std::span<const Declaration> declarations,
@@ -250,7 +266,8 @@ Bias infer_bias(const logic::Program& background, const theory::Examples& exampl
   for (TypeId type = 0; type < finder.values.size(); ++type) {
     const std::vector<Term>& values = finder.values[type];
     labels[type] = values.size() <= kFewValues && finder.uses[type] >= 2 * values.size();
-    if (values.size() > 2 && std::ranges::all_of(values, &Term::is_number)) measures.push_back(type);
+    if (values.size() > 2 && std::ranges::all_of(values, &Term::is_number))
+      measures.push_back(type);
   }
   // What the examples are about is no label, however few of them there are.
   for (const Mode& head : bias.heads) {
@@ -260,6 +277,7 @@ Bias infer_bias(const logic::Program& background, const theory::Examples& exampl
   for (const Mode& body : bias.bodies) {
     bias.max_variables = std::max(bias.max_variables, body.arguments.size() + 2);
   }
+  limit_scenes(bias);
   add_constant_modes(bias.heads, labels);
   add_constant_modes(bias.bodies, labels);
   for (const TypeId type : measures) {

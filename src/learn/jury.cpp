@@ -28,15 +28,15 @@ std::size_t errors_allowed(double noise, const theory::Examples& examples) {
 }
 
 Finalist* shortest_description(const std::vector<Finalist*>& field) {
-  return *std::ranges::min_element(field, {}, [](const Finalist* each) {
-    return std::pair(each->description, each->errors());
-  });
+  return *std::ranges::min_element(
+      field, {}, [](const Finalist* each) { return std::pair(each->description, each->errors()); });
 }
 
 std::string describe(const Finalist& chosen) {
-  if (chosen.rules.empty()) return "No rule found is shorter than the examples that it would cover.";
+  if (chosen.rules.empty())
+    return "No rule found is shorter than the examples that it would cover.";
   if (chosen.errors() == 0) return "It is the shortest description found, and needs no exceptions.";
-  return fmt::format("It is the shortest description found: {} symbols of rules, and {} for {}.",
+  return fmt::format("This is the shortest description found: {} symbols of rules, and {} for {}.",
                      chosen.length, chosen.description - chosen.length,
                      counted(chosen.errors(), "exception"));
 }
@@ -58,7 +58,8 @@ Finalist& Jury::hear(std::vector<logic::Clause> rules) {
   } else {
     heard.wrong = wrong_examples(deployed(background_, heard.rules), examples_, budget_);
   }
-  for (const logic::Clause& rule : heard.rules) heard.length += theory::length_of(rule.head, rule.body);
+  for (const logic::Clause& rule : heard.rules)
+    heard.length += theory::length_of(rule.head, rule.body);
   heard.description = heard.length;
   for (const Term atom : heard.wrong.positive) heard.description += theory::length_of(atom);
   for (const Term atom : heard.wrong.negative) heard.description += theory::length_of(atom);
@@ -150,8 +151,13 @@ Induction Jury::by_default(const Field& field) const {
                    "description. It is not shown to be explanatory: some of its rules rest on too "
                    "few examples to pay for their length.");
   }
-  return verdict(described, LearningMode::descriptional,
-                 why_not_explanatory(field, 0) + " " + describe(described));
+  return verdict(
+      described, LearningMode::descriptional,
+      (std::ranges::any_of(field, [](const Finalist* each) { return each->errors() == 0; })
+           ? "The theories found that get every example right are so long that they seem to fit "
+             "noise. "
+           : "No theory found gets every example right. ") +
+          describe(described));
 }
 
 Induction Jury::decide(const LearningSettings& settings, bool lenient) {
@@ -159,8 +165,9 @@ Induction Jury::decide(const LearningSettings& settings, bool lenient) {
   std::string failure;
   if (settings.mode == LearningMode::reinforced) {
     if (Finalist* chosen = reinforced(rivals)) {
-      return verdict(*chosen, LearningMode::reinforced,
-                     "Of the theories found that prove no negative, it has the highest mean course.");
+      return verdict(
+          *chosen, LearningMode::reinforced,
+          "Of the theories found that prove no negative, it has the highest mean course.");
     }
     failure = "No rule was found that proves a positive example and no negative one.";
   } else if (settings.mode != LearningMode::descriptional) {

@@ -67,7 +67,7 @@ Head instantiate(const Mode& mode, std::vector<Term> values, logic::Terms& terms
 Language::Language(const logic::Program& background, const Bias& bias,
                    std::span<const Term> positives, std::span<const Invention> inventions,
                    const Budget& budget)
-    : background_(background), bias_(bias) {
+    : background_(background), bias_(bias), compared_(bias.types.size()) {
   const logic::Functor functor = positives.front().functor();
   const Term general = logic::most_general(functor, background.terms());
   add_heads(positives);
@@ -80,9 +80,13 @@ Language::Language(const logic::Program& background, const Bias& bias,
       recursive.push_back(mode);
     }
   }
-  std::vector<const Relation*> relations;
+  std::vector<Relation*> relations;
   relations.reserve(modes_.size());
   for (const Mode& mode : modes_) relations.push_back(&relation_of(mode.pattern));
+  for (const Mode& mode : modes_) {
+    relation_of(mode.pattern).inputs |=
+        positions_with(mode, Role::in) | positions_with(mode, Role::constant);
+  }
   Oracle oracle(background, budget);
   std::vector<Findings> findings = survey(bias, modes_, relations, positives, oracle);
 
@@ -109,7 +113,15 @@ std::size_t Language::facts() const {
   return count;
 }
 
-const Relation& Language::relation_of(Term pattern) {
+std::vector<logic::Functor> Language::slow_predicates() const {
+  std::vector<logic::Functor> slow;
+  for (const Relation& relation : relations_) {
+    if (relation.patience < Relation::kPatience) slow.push_back(relation.pattern().functor());
+  }
+  return slow;
+}
+
+Relation& Language::relation_of(Term pattern) {
   const auto found = std::ranges::find(relations_, pattern, &Relation::pattern);
   if (found != relations_.end()) return *found;
   keys_.push_back({static_cast<Positions>((1U << pattern.variables()) - 1)});
@@ -136,6 +148,16 @@ void Language::add_forms(const Mode& mode, const Findings& findings, const Inven
   const Relation& relation = relation_of(mode.pattern);
   const bool recursive = &relation == target_;
   if (!recursive && relation.stored() && relation.rows().size() == 0) return;
+  const auto is_needed = [&](const Argument& each) {
+    return each.role == Role::in || (each.role == Role::either && !relation.stored());
+  };
+  for (const Argument& first : mode.arguments) {
+    for (const Argument& second : mode.arguments) {
+      if (&first != &second && first.type == second.type && is_needed(first) && is_needed(second)) {
+        compared_[first.type] = true;
+      }
+    }
+  }
   std::vector<Positions>& keys = keys_[relation.id()];
   keys.insert(keys.end(), findings.keys.begin(), findings.keys.end());
   for (const Positions bound : ways_to_call(mode)) {

@@ -71,6 +71,10 @@ class Language {
   }
   [[nodiscard]] std::size_t shortest_literal() const { return shortest_literal_; }
   [[nodiscard]] std::size_t facts() const;
+  /// The predicates of which the search sees only the answers that come quickly.
+  [[nodiscard]] std::vector<logic::Functor> slow_predicates() const;
+  /// Whether some predicate may need two values of this type at once, as `X < Y` does.
+  [[nodiscard]] bool is_compared(TypeId type) const { return compared_[type]; }
 
   /// The head that recursive theories have, if there may be any.
   [[nodiscard]] std::optional<std::uint32_t> recursive_head() const { return recursive_head_; }
@@ -78,7 +82,7 @@ class Language {
   [[nodiscard]] const Relation* target() const { return target_; }
 
  private:
-  const Relation& relation_of(Term pattern);
+  Relation& relation_of(Term pattern);
   void add_heads(std::span<const Term> positives);
   void add_forms(const Mode& mode, const Findings& findings, const Invention* invention,
                  Oracle& oracle);
@@ -94,6 +98,7 @@ class Language {
   std::deque<Form> forms_;
   TupleSet known_forms_{kMaxArity + 1};
   std::vector<Group> groups_;
+  std::vector<bool> compared_;
   std::size_t shortest_literal_ = kMaxArity + 1;
   std::optional<std::uint32_t> recursive_head_;
   const Relation* target_ = nullptr;

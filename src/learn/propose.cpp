@@ -19,10 +19,12 @@ namespace {
 
 /// The steps of a join that an effort of 1 allows one search, and the shares of that for a first
 /// look, for shortening a theory that is hardly in doubt, and for shortening one that is.
-constexpr double kWork = 5e8;
+constexpr double kWork = 4e8;
 constexpr double kGlance = 0.015;
 constexpr double kPolish = 0.03;
 constexpr double kOverhaul = 0.3;
+constexpr double kFirstTurn = 0.15;
+constexpr double kSecondTurn = 0.6;
 constexpr double kRecursionShare = 0.7;
 constexpr double kInventionShare = 0.06;
 /// The cost of an error that is not allowed.
@@ -38,8 +40,8 @@ double least_return(const Cover& cover, const Sample& sample) {
   const std::vector<Bits> own = own_positives(cover.rules, sample);
   double least = kUnbounded;
   for (std::size_t i = 0; i < own.size(); ++i) {
-    least = std::min(least, static_cast<double>(count(own[i])) * sample.missed_length /
-                                cover.rules[i]->length);
+    least = std::min(
+        least, static_cast<double>(count(own[i])) * sample.missed_length / cover.rules[i]->length);
   }
   return least;
 }
@@ -71,7 +73,7 @@ class Proposer {
       advance(exact_, least_return(exact_.best, sample_) > 2 ? kPolish : kOverhaul);
     }
     advance(described_, 0);
-    add(language_, exact_.best);
+    if (wants_no_errors() || !has_errors(exact_.best)) add(language_, exact_.best);
     add(language_, described_.best);
     add_for_other_modes();
     note_limits();
@@ -102,14 +104,22 @@ class Proposer {
     });
   }
 
-  void search_in_full() {
-    advance(described_, 1);
-    if (settings_.mode == LearningMode::descriptional) return;
-    // An error takes about as much to put right as the shortest of rules.
+  /// Whether a theory without errors may be within reach of the best description. An error takes
+  /// about as much to put right as a short rule.
+  [[nodiscard]] bool is_nearly_exact() const {
     const Cover& best = described_.best;
     const double mended = best.length + 6.0 * static_cast<double>(best.missed + best.wrong);
-    const bool hopeful = wants_no_errors() || mended <= longest_credible(best.cost);
-    advance(exact_, hopeful && has_errors(best) ? kOverhaul : 0);
+    return wants_no_errors() || mended <= longest_credible(best.cost);
+  }
+
+  void search_in_full() {
+    const bool describes = settings_.mode == LearningMode::descriptional;
+    for (const double share : {kFirstTurn, kSecondTurn}) {
+      advance(described_, share);
+      if (describes) continue;
+      advance(exact_, has_errors(described_.best) && is_nearly_exact() ? share : 0);
+      if (has_credible_theory()) return;
+    }
   }
 
   /// What another kind of theory has to beat. Rules that are exceptions set no bar.
@@ -120,9 +130,9 @@ class Proposer {
   }
 
   void try_recursion() {
-    const bool has_rival = bar() < kUnbounded && exact_.best.rules.size() <= 2 &&
-                           least_return(exact_.best, sample_) * exact_.best.length >
-                               8 * sample_.missed_length;
+    const bool has_rival =
+        bar() < kUnbounded && exact_.best.rules.size() <= 2 &&
+        least_return(exact_.best, sample_) * exact_.best.length > 8 * sample_.missed_length;
     const RecursionResult found = search_recursion(
         language_, sample_, workers_,
         {.longest = std::floor(bar()),
@@ -147,7 +157,8 @@ class Proposer {
     if (inventions.empty() || budget_.expired()) return;
     std::vector<logic::Clause> definitions;
     for (const Invention& invention : inventions) {
-      definitions.insert(definitions.end(), invention.definition.begin(), invention.definition.end());
+      definitions.insert(definitions.end(), invention.definition.begin(),
+                         invention.definition.end());
     }
     const logic::Program layer = deployed(background, definitions);
     const Language richer(layer, language_.bias(), window_.positive, inventions, budget_);
@@ -244,14 +255,20 @@ class Proposer {
                                    counted(bias.max_body, "literal")));
     }
     if (search_.met_max_variables()) {
-      limits.push_back(fmt::format("{} in a clause (max_vars)", counted(bias.max_variables, "variable")));
+      limits.push_back(
+          fmt::format("{} in a clause (max_vars)", counted(bias.max_variables, "variable")));
     }
     if (met_max_clauses_) {
       limits.push_back(fmt::format("{} with recursion or invention (max_clauses)",
                                    counted(bias.max_clauses, "clause")));
     }
+    std::vector<std::string> slow;
+    for (const logic::Functor functor : language_.slow_predicates())
+      slow.push_back(logic::to_text(functor));
+    if (!slow.empty())
+      limits.push_back("only the first answers of what is slow to prove: " + listed(slow));
     if (limits.empty()) limits.emplace_back("the predicates and modes that a body may use");
-    if (!bias.recursion) limits.emplace_back("no recursion (enable_recursion)");
+    if (!bias.recursion) limits.emplace_back("no recursion (enable_recursion, or a determination)");
     if (!(wants_no_errors() ? exact_ : described_).exhausted && !budget_.expired()) {
       limits.emplace_back("the work allowed (--effort)");
     }

@@ -10,15 +10,16 @@
 namespace abduce::learning {
 namespace {
 
-constexpr std::uint64_t kStepsPerCall = 300'000;
-constexpr std::uint32_t kAnswersPerCall = 20'000;
+constexpr std::uint64_t kSlowSteps = 500;
+constexpr std::uint32_t kAnswersPerCall = 10'000;
 
 }  // namespace
 
 Relation::Relation(std::uint32_t id, Term pattern, const logic::Program& background)
-    : id_(id), pattern_(pattern), arity_(pattern.variables()), rows_(arity_) {
+    : id_(id), pattern_(pattern), arity_(pattern.variables()), rows_(arity_), calls_(arity_) {
   const logic::Functor functor = pattern.functor();
-  if (pattern != logic::most_general(functor, background.terms()) || background.is_builtin(functor)) {
+  if (pattern != logic::most_general(functor, background.terms()) ||
+      background.is_builtin(functor)) {
     return;
   }
   const std::vector<logic::ClauseId> clauses = background.clauses_of(functor);
@@ -58,6 +59,19 @@ const Relation::Index& Relation::build_index(Positions bound) const {
   return by;
 }
 
+const Reply* Relation::recall(const Term* call) const {
+  const std::scoped_lock lock(mutex_);
+  const std::uint32_t number = calls_.find(call);
+  return number == TupleSet::kAbsent ? nullptr : &replies_[number];
+}
+
+const Reply& Relation::remember(const Term* call, Reply reply) const {
+  const std::scoped_lock lock(mutex_);
+  const auto [number, is_new] = calls_.insert(call);
+  if (is_new) replies_.push_back(std::move(reply));
+  return replies_[number];
+}
+
 Oracle::Oracle(const logic::Program& background, const Budget& budget)
     : prover_(background, {.unknown_fails = true}, budget.without_deadline()) {}
 
@@ -65,26 +79,60 @@ bool Oracle::is_safe(const Relation& relation, const Term* call) {
   return relation.stored() || reply(relation, call).safe;
 }
 
+bool Oracle::runs_away(const Relation& relation, const Term* call) {
+  return !relation.stored() && reply(relation, call).ran_away;
+}
+
 Rows Oracle::computed(const Relation& relation, const Term* call) {
   const Reply& found = reply(relation, call);
-  steps += found.ran_away ? kStepsPerCall : 1;
+  steps += found.ran_away ? relation.patience / 256 : 1;
   return {found.cells.data(), found.count};
 }
 
-const Oracle::Reply& Oracle::reply(const Relation& relation, const Term* call) {
+const Reply& Oracle::reply(const Relation& relation, const Term* call) {
   if (relation.id() >= memos_.size()) memos_.resize(relation.id() + 1);
   Memo& memo = memos_[relation.id()];
   if (memo.replies.empty()) memo.calls = TupleSet(relation.arity());
-  const auto [number, is_new] = memo.calls.insert(call);
-  if (is_new) memo.replies.push_back(ask(relation, call));
-  return memo.replies[number];
+  if (const std::uint32_t number = memo.calls.find(call); number != TupleSet::kAbsent) {
+    return *memo.replies[number];
+  }
+  const Reply* found = relation.recall(call);
+  if (found == nullptr) found = &relation.remember(call, work_out(relation, call));
+  memo.calls.insert(call);
+  memo.replies.push_back(found);
+  return *found;
 }
 
-Oracle::Reply Oracle::ask(const Relation& relation, const Term* call) {
+// Binding an output can change what a predicate with a cut does, so the prover is asked. But one
+// that is slow to list its answers is not made to list them again for each value.
+Reply Oracle::work_out(const Relation& relation, const Term* call) {
+  const std::size_t arity = relation.arity();
+  Tuple general;
+  for (std::size_t i = 0; i < arity; ++i) {
+    if ((relation.inputs >> i & 1) != 0) general[i] = call[i];
+  }
+  if (relation.inputs == 0 || std::equal(call, call + arity, general.begin())) {
+    return ask(relation, call);
+  }
+  const Reply& all = reply(relation, general.data());
+  if (!all.was_slow) return ask(relation, call);
+  Reply some;
+  for (std::uint32_t row = 0; row < all.count; ++row) {
+    const Term* cells = all.cells.data() + row * arity;
+    if (std::equal(call, call + arity, cells, [](Term a, Term b) { return !a || a == b; })) {
+      some.cells.insert(some.cells.end(), cells, cells + arity);
+      ++some.count;
+    }
+  }
+  return some;
+}
+
+Reply Oracle::ask(const Relation& relation, const Term* call) {
   const std::size_t arity = relation.arity();
   const bool is_test = std::all_of(call, call + arity, [](Term value) { return bool(value); });
   TupleSet rows(arity);
   bool safe = true;
+  bool ran_away = false;
   const auto keep = [&](const logic::Solution& solution) {
     Tuple row;
     for (std::uint32_t i = 0; i < arity; ++i) {
@@ -96,15 +144,16 @@ Oracle::Reply Oracle::ask(const Relation& relation, const Term* call) {
     return safe && !is_test;
   };
   try {
-    const auto outcome = prover_.solve(relation.pattern(), {call, arity}, kStepsPerCall, keep);
-    if (outcome == logic::Outcome::out_of_steps || rows.size() > kAnswersPerCall) {
-      return {.safe = false, .ran_away = true};
-    }
+    ran_away = prover_.solve(relation.pattern(), {call, arity}, relation.patience, keep) ==
+               logic::Outcome::out_of_steps;
   } catch (const InputError&) {
     safe = false;
   }
   if (!safe) return {.safe = false};
-  return {{rows[0], rows[rows.size()]}, rows.size()};
+  return {.cells = {rows[0], rows[rows.size()]},
+          .count = rows.size(),
+          .ran_away = ran_away,
+          .was_slow = prover_.steps() > kSlowSteps};
 }
 
 }  // namespace abduce::learning

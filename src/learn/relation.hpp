@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -14,6 +15,17 @@ namespace abduce::learning {
 
 /// A set of argument positions.
 using Positions = std::uint16_t;
+
+/// What the prover said to one call.
+struct Reply {
+  std::vector<Term> cells;
+  std::uint32_t count = 0;
+  /// False for an error, an answer that is not ground, or answers without end.
+  bool safe = true;
+  /// The answers are then those found before the steps ran out.
+  bool ran_away = false;
+  bool was_slow = false;
+};
 
 /// What the background says of one pattern, as tuples of values for its variables. Ground facts
 /// are stored and indexed; anything else is computed by the prover.
@@ -48,6 +60,17 @@ class Relation {
     return {by.rows.data() + by.starts[found] * arity_, by.starts[found + 1] - by.starts[found]};
   }
 
+  // Of a computed relation. Any thread may call them.
+  /// Null if no thread has asked the prover this yet.
+  [[nodiscard]] const Reply* recall(const Term* call) const;
+  const Reply& remember(const Term* call, Reply reply) const;
+
+  /// If computed and its modes say so, the positions that a call must bind.
+  Positions inputs = 0;
+  /// The prover's steps for one call.
+  std::uint64_t patience = kPatience;
+  static constexpr std::uint64_t kPatience = 100'000;
+
  private:
   struct Index {
     TupleSet keys;
@@ -69,39 +92,37 @@ class Relation {
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<Index>> indexes_;
   mutable std::vector<std::atomic<const Index*>> by_positions_;
+  mutable TupleSet calls_;
+  mutable std::deque<Reply> replies_;
 };
 
-/// Answers calls of relations for one thread, and asks the prover each question only once.
+/// Answers calls of relations for one thread. The prover is asked each question only once.
 class alignas(128) Oracle {
  public:
   Oracle(const logic::Program& background, const Budget& budget);
 
-  /// None if the call raises an error, runs away, or leaves a variable unbound. The rows last as
-  /// long as the oracle and `call`.
+  /// None if the call raises an error or leaves a variable unbound. The rows last as
+  /// long as the relation and `call`.
   Rows answers(const Relation& relation, const Term* call) {
     ++steps;
     return relation.stored() ? relation.matching(call) : computed(relation, call);
   }
-  /// Whether a computed call ends, with ground answers only.
+  /// These say what a computed call's `Reply` does.
   bool is_safe(const Relation& relation, const Term* call);
+  bool runs_away(const Relation& relation, const Term* call);
 
   /// The work done. It does not depend on what is remembered, and so not on the threads.
   std::uint64_t steps = 0;
 
  private:
-  struct Reply {
-    std::vector<Term> cells;
-    std::uint32_t count = 0;
-    bool safe = true;
-    bool ran_away = false;
-  };
   struct Memo {
     TupleSet calls;
-    std::vector<Reply> replies;
+    std::vector<const Reply*> replies;
   };
 
   Rows computed(const Relation& relation, const Term* call);
   const Reply& reply(const Relation& relation, const Term* call);
+  Reply work_out(const Relation& relation, const Term* call);
   Reply ask(const Relation& relation, const Term* call);
 
   logic::Prover prover_;

@@ -52,8 +52,8 @@ void RuleSearch::advance(Track& track, double limit, const std::function<void(do
   if (moving) track.exhausted = false;
   while (!track.exhausted && !workers_.spent(limit)) {
     if (!moving && track.widest >= kWidest) return;
-    const std::size_t width = moving ? std::max(kNarrowest, track.widest / (4 * kWidening))
-                                     : track.widest * kWidening;
+    const std::size_t width =
+        moving ? std::max(kNarrowest, track.widest / (4 * kWidening)) : track.widest * kWidening;
     set_prices(track);
     const bool whole = pass(track.objective, width, limit);
     if (!workers_.spent(limit)) track.widest = std::max(track.widest, width);
@@ -74,7 +74,8 @@ bool RuleSearch::recombine(Track& track) {
 void RuleSearch::set_prices(const Track& track) {
   const Objective& objective = track.objective;
   const Cover& best = track.best;
-  const double scale = std::min(1.0, std::max(kDearest, sample_.missed_length) / objective.per_missed);
+  const double scale =
+      std::min(1.0, std::max(kDearest, sample_.missed_length) / objective.per_missed);
   const double per_missed = objective.per_missed * scale;
   const double per_wrong = objective.per_wrong * scale;
   const bool is_free = best.cost <= best.length;
@@ -95,8 +96,9 @@ void RuleSearch::set_prices(const Track& track) {
     const double cost = alone.length + 0.75 * per_wrong * static_cast<double>(alone.wrong);
     const double share = std::min(per_missed, cost / static_cast<double>(count(own[i])));
     for (std::size_t word = 0; word < own[i].size(); ++word) {
-      for_each_bit(own[i][word],
-                   [&](unsigned bit) { prices_[word * 64 + bit].worth = static_cast<float>(share); });
+      for_each_bit(own[i][word], [&](unsigned bit) {
+        prices_[word * 64 + bit].worth = static_cast<float>(share);
+      });
     }
   }
   double worth = 0;
@@ -123,9 +125,13 @@ bool RuleSearch::pass(const Objective& objective, std::size_t width, double limi
     const double before = workers_.work();
     const std::size_t done = workers_.run(nodes.size(), limit, [&](std::size_t i, unsigned worker) {
       Node& node = nodes[i];
+      const std::uint64_t steps = workers_[worker].steps;
       expanders_[worker]->expand(node.clause, prices_, node.examples, node.refinements);
+      const float effort = static_cast<float>(workers_[worker].steps - steps) /
+                           static_cast<float>(count(node.examples) + 1);
       for (Refinement& refinement : node.refinements) {
         refinement.parent = static_cast<std::uint32_t>(i);
+        refinement.effort = effort;
       }
     });
     const double each = (workers_.work() - before) / static_cast<double>(done + 1) + 1;
@@ -166,7 +172,8 @@ void RuleSearch::sort_out(const std::vector<Node>& nodes, const Objective& objec
   };
   std::vector<Shard> shards(kShards);
   for (const Node& node : nodes) {
-    for (const Refinement& each : node.refinements) shards[each.hash % kShards].all.push_back(&each);
+    for (const Refinement& each : node.refinements)
+      shards[each.hash % kShards].all.push_back(&each);
   }
   const auto shortest = static_cast<float>(language_.shortest_literal());
   parallel_for(kShards, nodes.size() > 200 ? workers_.size() : 1, [&](std::size_t i, unsigned) {
@@ -196,7 +203,9 @@ void RuleSearch::admit(const std::vector<Node>& parents, std::vector<const Refin
   for (const Refinement* each : paying) {
     if (chosen.size() == kRulesPerLevel) break;
     // Two rules that cover the same priced examples may differ on the others.
-    const auto alike = [&](const Refinement* other) { return other->tally.print == each->tally.print; };
+    const auto alike = [&](const Refinement* other) {
+      return other->tally.print == each->tally.print;
+    };
     if (std::ranges::count_if(chosen, alike) < 2 && insert_hash(tested_, each->hash)) {
       chosen.push_back(each);
     }

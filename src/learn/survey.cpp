@@ -14,6 +14,7 @@ constexpr std::size_t kValuesPerType = 16;
 constexpr std::size_t kCallsPerRound = 24;
 constexpr std::size_t kMostConstants = 256;
 constexpr std::size_t kThresholds = 16;
+constexpr std::uint64_t kShortPatience = 3'000;
 
 struct Record {
   struct Calls {
@@ -33,9 +34,13 @@ struct Record {
 
 class Surveyor {
  public:
-  Surveyor(const Bias& bias, std::span<const Mode> modes,
-           std::span<const Relation* const> relations, Oracle& oracle)
-      : bias_(bias), modes_(modes), relations_(relations), oracle_(oracle), records_(modes.size()) {}
+  Surveyor(const Bias& bias, std::span<const Mode> modes, std::span<Relation* const> relations,
+           Oracle& oracle)
+      : bias_(bias),
+        modes_(modes),
+        relations_(relations),
+        oracle_(oracle),
+        records_(modes.size()) {}
 
   void visit(Term example) {
     ++example_;
@@ -95,7 +100,7 @@ class Surveyor {
   }
 
   void call_one(std::size_t mode, Positions bound, Tuple call) {
-    const Relation& relation = *relations_[mode];
+    Relation& relation = *relations_[mode];
     const bool tried = records_[mode].calls.contains(bound);
     Record::Calls& calls = records_[mode].calls[bound];
     const bool is_test = bound == (1U << relation.arity()) - 1;
@@ -107,6 +112,10 @@ class Surveyor {
     failed_at_[{mode, bound}] = example_;
     calls.safe = calls.safe || is_test || oracle_.is_safe(relation, call.data());
     const Rows rows = oracle_.answers(relation, call.data());
+    if (oracle_.runs_away(relation, call.data()) &&
+        (relation.inputs == 0 || (bound & ~relation.inputs) == 0)) {
+      relation.patience = kShortPatience;
+    }
     calls.answered = calls.answered || rows.count > 0;
     calls.ambiguous = calls.ambiguous || rows.count > 1;
     for (std::uint32_t row = 0; row < std::min<std::size_t>(rows.count, kMostConstants); ++row) {
@@ -152,7 +161,8 @@ class Surveyor {
       std::ranges::sort(seen, logic::StandardOrder{},
                         [&](const auto& entry) { return entry.first[first]; });
       std::vector<Tuple> spread;
-      for (const auto& [constants, examples] : seen) spread.insert(spread.end(), examples, constants);
+      for (const auto& [constants, examples] : seen)
+        spread.insert(spread.end(), examples, constants);
       for (std::size_t i = 0; i <= kThresholds; ++i) {
         chosen.push_back(spread[i * (spread.size() - 1) / kThresholds]);
       }
@@ -167,7 +177,7 @@ class Surveyor {
 
   const Bias& bias_;
   std::span<const Mode> modes_;
-  std::span<const Relation* const> relations_;
+  std::span<Relation* const> relations_;
   Oracle& oracle_;
   std::vector<Record> records_;
   std::map<std::pair<std::size_t, Positions>, std::size_t> failed_at_;
@@ -197,8 +207,8 @@ std::vector<Positions> ways_to_call(const Mode& mode) {
 }
 
 std::vector<Findings> survey(const Bias& bias, std::span<const Mode> modes,
-                             std::span<const Relation* const> relations,
-                             std::span<const Term> positives, Oracle& oracle) {
+                             std::span<Relation* const> relations, std::span<const Term> positives,
+                             Oracle& oracle) {
   std::size_t wanted = 0;
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
     if (!relations[mode]->stored()) wanted = std::max(wanted, kExamplesForCalls);

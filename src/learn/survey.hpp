@@ -23,9 +23,10 @@ Positions positions_with(const Mode& mode, Role role);
 std::vector<Positions> ways_to_call(const Mode& mode);
 
 /// Follows the `modes`, whose relations are `relations`, outward from some positive examples, as
-/// Progol does to make a bottom clause.
+/// Progol does to make a bottom clause. A relation that runs away is given fewer steps from then
+/// on.
 std::vector<Findings> survey(const Bias& bias, std::span<const Mode> modes,
-                             std::span<const Relation* const> relations,
-                             std::span<const Term> positives, Oracle& oracle);
+                             std::span<Relation* const> relations, std::span<const Term> positives,
+                             Oracle& oracle);
 
 }  // namespace abduce::learning

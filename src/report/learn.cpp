@@ -59,9 +59,9 @@ std::string to_json(const LearnedTheory& theory) {
 }
 
 Table coverage_table(const LearnedTheory& theory) {
-  Table table{{text_column("examples"), number_column("positives proved"),
-               number_column("negatives proved"), number_column("accuracy"),
-               number_column("balanced")}};
+  Table table{{text_column("Examples"), number_column("Positives proved"),
+               number_column("Negatives proved"), number_column("Accuracy"),
+               number_column("Balanced")}};
   const auto add = [&](const char* name, const Coverage& counts) {
     const auto share = [](std::size_t proved, std::size_t unproved) {
       return fmt::format("{} of {}", grouped(proved), grouped(proved + unproved));
@@ -70,8 +70,8 @@ Table coverage_table(const LearnedTheory& theory) {
                share(counts.false_positives, counts.true_negatives), percent(counts.accuracy),
                counts.balanced_accuracy ? percent(counts.balanced_accuracy) : ""});
   };
-  add("training", theory.training);
-  if (theory.test) add("test", *theory.test);
+  add("Training", theory.training);
+  if (theory.test) add("Test", *theory.test);
   return table;
 }
 
@@ -104,9 +104,10 @@ void add_bias(Document& document, const LearnedTheory& theory) {
 Document layout(const LearnedTheory& theory, const RenderOptions& options) {
   Document document("Learned theory");
   const std::string title =
-      !theory.kind ? "No theory found."
-                   : fmt::format("{} {} theory.", theory.kind == LearningMode::explanatory ? "An" : "A",
-                                 name_of(*theory.kind));
+      !theory.kind
+          ? "No theory found."
+          : fmt::format("{} {} theory.", theory.kind == LearningMode::explanatory ? "An" : "A",
+                        name_of(*theory.kind));
   document.add(Callout{strong(title) + " " + theory.reason});
   if (!theory.exact) {
     document.add(Callout{"The search was cut short; this is the best that it had found.", true});
