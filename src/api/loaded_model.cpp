@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "abduce/error.hpp"
+#include "api/program_inference.hpp"
 #include "base/cache.hpp"
 #include "explain/findings.hpp"
-#include "explain/measures.hpp"
 #include "logic/analysis.hpp"
 #include "logic/ground.hpp"
 #include "logic/loader.hpp"
@@ -19,17 +19,6 @@ namespace {
 void sort_distinct(std::vector<std::string>& texts) {
   std::ranges::sort(texts);
   texts.erase(std::ranges::unique(texts).begin(), texts.end());
-}
-
-std::vector<double> answer_subquery(Network ground, const Budget& budget) {
-  const auto network = std::make_shared<Network>(std::move(ground));
-  const inference::Tables tables = inference::Engine(network).tables(
-      network->evidence, inference::singletons(network->queries), budget);
-  std::vector<double> posteriors;
-  for (std::size_t i = 0; i < network->queries.size() && !tables.total.is_zero(); ++i) {
-    posteriors.push_back(explain::Odds::of(tables[i], 1).probability());
-  }
-  return posteriors;
 }
 
 }  // namespace
@@ -44,7 +33,7 @@ struct LoadedModel::Grounder {
   Grounder(Source source, Consulted known)
       : text(source.text),
         files(std::move(known)),
-        program(logic::load_program(std::move(source), {}, &files, answer_subquery)) {}
+        program(logic::load_program(std::move(source), {}, &files, program_inference())) {}
 
   /// The finding about a bare atom, so that its opposite shares the grounding.
   [[nodiscard]] Finding normalised(Finding finding) const {
@@ -61,7 +50,7 @@ struct LoadedModel::Grounder {
 
   Ground ground(const logic::GroundRequest& request, const std::string& name,
                 const Budget& budget) const {
-    logic::Grounding grounding = logic::ground(program, request, budget);
+    logic::Grounding grounding = logic::ground(program, request, budget, program_inference());
     Network& network = grounding.network;
     network.name = name;
     if (program.has_abducibles() && !grounding.abducibles.empty() && network.queries.empty()) {
@@ -171,7 +160,7 @@ std::vector<std::string> LoadedModel::effects(const Question& question,
     try {
       const logic::Grounding found =
           logic::ground(program, {.hypotheses = {logic::to_text(pattern)}, .prior = question.prior},
-                        budget.or_default(kMostSeconds).portion(0.5));
+                        budget.or_default(kMostSeconds).portion(0.5), program_inference());
       for (const Literal atom : found.hypotheses[0]) {
         atoms.push_back(found.network.variable(atom.variable).name);
       }

@@ -45,12 +45,14 @@ struct Batch::Job {
     const double planning = kCostOfATable * static_cast<double>(problem.values.size());
     double alone = kMostWork;
     if (plan->lane_work > planning || expected_rows < kShortestVectorRun) {
-      alone = engine->cost(first_row, scopes, budget).work + planning / 4;
+      alone = engine->cost(first_row, scopes, budget).work;
+      // Each of many rows has zeros of its own, and so needs a plan of its own.
+      alone += expected_rows < kShortestVectorRun ? planning / 4 : 2 * planning;
     }
     const auto lanes_win = [&](double margin) {
       const bool cached = plan->lane_entries * kShortestVectorRun < kLastCacheEntries;
       const double idle = std::max(1.0, double{kShortestVectorRun} / expected_rows);
-      return plan->lane_work * idle * (cached ? kSpeedOfLanes : 1) < margin * alone;
+      return plan->lane_work * idle * (cached ? kSpeedOfLanes : 2 * kSpeedOfLanes) < margin * alone;
     };
     // Rounded, so that like batches share a plan.
     const double uses = std::exp2(std::ceil(std::log2(std::min(expected_rows, 4096.0) / 8)));
