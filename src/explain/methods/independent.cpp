@@ -113,9 +113,10 @@ struct Partial {
   std::vector<bool> shown;
 };
 
-/// The partial states that meet some conditions, and the best of them.
+/// The partial states that have some literals and lack others, and the best of them.
 struct Region {
-  Evidence conditions;
+  std::vector<Literal> with;
+  std::vector<Literal> without;
   std::vector<Literal> best;
 };
 
@@ -125,7 +126,7 @@ class Search {
 
   /// Throws LimitError with what it has found in `kept`.
   void run(std::size_t k) {
-    offer(partial_.evidence);
+    offer({});
     while (!regions_.empty()) {
       Region region = std::move(regions_.extract(regions_.begin()).mapped());
       auto held = std::ranges::find_if(
@@ -134,14 +135,11 @@ class Search {
       if (kept.size() == k) return;
       // What does not hold all of it agrees with it up to some literal, and differs there.
       for (const Literal literal : *held) {
-        Observation& condition =
-            region.conditions.emplace_back(partial_.engine->network().observe(literal));
-        const auto negate = [&] {
-          for (double& likelihood : condition.likelihoods) likelihood = 1 - likelihood;
-        };
-        negate();
-        offer(region.conditions);
-        negate();
+        if (std::ranges::find(region.with, literal) != region.with.end()) continue;
+        Region part{region.with, region.without};
+        part.without.push_back(literal);
+        offer(std::move(part));
+        region.with.push_back(literal);
       }
     }
   }
@@ -149,18 +147,30 @@ class Search {
   std::vector<std::vector<Literal>> kept;
 
  private:
-  void offer(const Evidence& conditions) {
+  void offer(Region region) {
+    constexpr double kBytesForEachVariable = 32;
+    budget_.check("finding independence-based explanations");
+    if (!budget_.fits(kBytesForEachVariable *
+                      static_cast<double>(regions_.size() * partial_.variables.size()))) {
+      throw LimitError("independence-based explanations need more than --memory-limit allows");
+    }
+    const Network& network = partial_.engine->network();
+    Evidence conditions = partial_.evidence;
+    for (const Literal literal : region.with) conditions.push_back(network.observe(literal));
+    for (const Literal literal : region.without) {
+      for (double& likelihood : conditions.emplace_back(network.observe(literal)).likelihoods) {
+        likelihood = 1 - likelihood;
+      }
+    }
     const auto found = partial_.engine->most_probable(conditions, partial_.variables, 1, budget_);
-    Region region{conditions};
     for (std::size_t i = 0; !found.entries.empty() && i < partial_.variables.size(); ++i) {
       const Literal literal{partial_.variables[i], found.entries.front().states[i]};
-      const bool assigned = literal.state + 1 < partial_.engine->network().states(literal.variable);
+      const bool assigned = literal.state + 1 < network.states(literal.variable);
       if (assigned && partial_.shown[i]) region.best.push_back(literal);
     }
     if (found.log_bound) {
       if (kept.empty() && !found.entries.empty()) kept.push_back(region.best);
-      budget_.check("finding independence-based explanations");
-      throw LimitError("the model is too wide for an independence-based explanation");
+      throw LimitError("no independence-based explanation was found in time; raise --time-limit");
     }
     if (!found.entries.empty())
       regions_.emplace(found.entries.front().log_weight, std::move(region));

@@ -15,6 +15,7 @@ namespace {
 /// A variable is summed out early if that makes no table larger than this, or than one it had.
 /// Larger tables tighten the bound, and slow every step of the search.
 constexpr double kSmallTable = 256;
+constexpr const char* kPreparing = "preparing the search for the most relevant explanation";
 
 /// As a table is when a variable without evidence below it has been summed out.
 bool is_constant(const Potential& table) {
@@ -119,13 +120,7 @@ RatioModel RatioModel::factored(const Inquiry& inquiry, std::span<const Variable
   for (const auto& [variable, likelihoods] : inquiry.evidence) {
     model.add(after, {network, Factor{{variable}, likelihoods}});
   }
-  // A variable that both sides hold must stay in both, for their tables to match state by state.
-  for (const auto& [variable, likelihoods] : inquiry.evidence) {
-    const auto possible = [](double likelihood) { return likelihood > 0; };
-    if (kept[before][variable] || std::ranges::count_if(likelihoods, possible) != 1) continue;
-    const auto state = std::ranges::find_if(likelihoods, possible) - likelihoods.begin();
-    model.slice(after, {variable, static_cast<State>(state)});
-  }
+  model.cut_at_settled(kept[before], budget);
   model.sum_out_cheap(std::move(all), budget);
   model.plan(budget);
   return model;
@@ -150,6 +145,34 @@ void RatioModel::slice(Side side, Literal literal) {
     return true;
   });
   for (Potential& table : slices) add(side, std::move(table));
+}
+
+/// What the evidence settles, directly or through gates, cuts the graph of P(x, e). A variable
+/// that P(x) has too keeps a table of its own, for the two sides to match state by state.
+void RatioModel::cut_at_settled(const std::vector<bool>& shared, const Budget& budget) {
+  std::vector<bool> settled(network_->size());
+  std::vector<Literal> found;
+  for (std::size_t done = 0;;) {
+    for (const Table& table : tables_[after]) {
+      for (const VariableId variable : table->scope) {
+        if (settled[variable]) continue;
+        const auto support = table->marginal({*network_, std::vector{variable}}).values;
+        if (std::ranges::count(support, Weight{}) + 1 != std::ssize(support)) continue;
+        settled[variable] = true;
+        found.push_back(
+            {variable, static_cast<State>(std::ranges::max_element(support) - support.begin())});
+      }
+    }
+    if (done == found.size()) break;
+    for (; done < found.size(); ++done) {
+      budget.check(kPreparing);
+      slice(after, found[done]);
+    }
+  }
+  for (const Literal literal : found) {
+    if (!shared[literal.variable]) continue;
+    add(after, {*network_, Factor{{literal.variable}, network_->observe(literal).likelihoods}});
+  }
 }
 
 void RatioModel::assign(Literal literal) {
@@ -204,7 +227,7 @@ void RatioModel::sum_out_cheap(std::vector<VariableId> candidates, const Budget&
     std::vector<VariableId> neighbours;
     for (const VariableId variable : candidates) {
       if (is_open(variable)) continue;
-      budget.check("preparing the search for the most relevant explanation");
+      budget.check(kPreparing);
       if (sum_out(variable, neighbours)) std::erase(order_, variable);
     }
     std::ranges::sort(neighbours);

@@ -47,6 +47,7 @@ class RatioModel {
   RatioModel(const Network& network, std::span<const VariableId> open);
   void add(Side side, Potential table);
   void slice(Side side, Literal literal);
+  void cut_at_settled(const std::vector<bool>& shared, const Budget& budget);
   [[nodiscard]] std::vector<const Potential*> holders(Side side, VariableId variable) const;
   [[nodiscard]] bool is_open(VariableId variable) const;
   bool sum_out(VariableId variable, std::vector<VariableId>& neighbours);
