@@ -86,7 +86,7 @@ struct Revision {
   /// The best first.
   std::vector<RevisedTheory> theories;
   Criterion criterion = Criterion::mean_course;
-  /// False if a limit ended the run, or left a figure as a bound.
+  /// False if a limit ended the run, cut a search short, or left a figure as a bound.
   bool exact = true;
   /// Observations that the run ended before.
   std::size_t left_out = 0;

@@ -26,7 +26,12 @@ using logic::Functor;
 using logic::Term;
 
 /// Without examples to bound it, a model with lists or numbers is often infinite.
-constexpr double kSecondsForWholeModel = 10;
+constexpr double kSecondsForWholeModel = 5;
+
+std::string_view first_line(const Error& error) {
+  const std::string_view message = error.what();
+  return message.substr(0, message.find('\n'));
+}
 
 class Appraiser {
  public:
@@ -77,20 +82,21 @@ class Appraiser {
       try {
         std::vector<Term> all = goals;
         std::ranges::copy(grounder_.open_goals(), std::back_inserter(all));
-        return grounder_.derive(all, budget_.or_default(kSecondsForWholeModel).portion(0.8));
+        return grounder_.derive(all, budget_.portion(0.8).or_default(kSecondsForWholeModel));
       } catch (const Error& error) {
         if (budget_.cancelled()) throw;
         model_failure_ = fmt::format(
-            "with no positive examples, separability and exceptions need the theory's whole "
+            "With no positive examples, separability and exceptions need the theory's whole "
             "model, which could not be listed ({}); give some with --examples",
-            error.what());
+            first_line(error));
       }
     }
     try {
       return grounder_.derive(goals, budget_);
     } catch (const InputError& error) {
       if (scope_.causes.empty()) throw;
-      result_.warnings.push_back(fmt::format("the examples cannot be tried: {}", error.what()));
+      result_.warnings.push_back(
+          fmt::format("The examples cannot be tried: {}", first_line(error)));
       return std::nullopt;
     }
   }
@@ -172,7 +178,7 @@ class Appraiser {
     for (std::size_t i = 0; i < theory_.size(); ++i) {
       const ClauseId id = theory_[i];
       const logic::Clause& clause = program_.clause(id);
-      result_.clauses[i].clause = program_.text(id);
+      result_.clauses[i].clause = text_of(program_, id);
       result_.clauses[i].line = clause.line;
       result_.clauses[i].ground_fact =
           clause.head.is_ground() && clause.body.is(logic::Known::truth);

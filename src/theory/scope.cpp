@@ -17,7 +17,7 @@ using logic::Functor;
 constexpr std::string_view kHasProbability = "has a probability";
 
 std::string blame(const logic::Program& program, ClauseId id, std::string_view cause) {
-  std::string text = program.text(id);
+  std::string text = text_of(program, id);
   text.pop_back();
   return fmt::format("{}`{}` {}", place_prefix(program, id), text, cause);
 }
@@ -53,6 +53,17 @@ std::string non_monotonic(const logic::Program& program, ClauseId id, bool in_th
 }
 
 }  // namespace
+
+std::string text_of(const logic::Program& program, ClauseId id) {
+  const logic::Clause& clause = program.clause(id);
+  if (clause.kind != logic::Clause::Kind::probabilistic || clause.end <= clause.begin) {
+    return program.text(id);
+  }
+  // SWI-Prolog's operators cannot write a probability as the user did.
+  std::string text = clause.source->text.substr(clause.begin, clause.end - clause.begin);
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return text;
+}
 
 std::string place_prefix(const logic::Program& program, ClauseId id) {
   const logic::Clause& clause = program.clause(id);

@@ -32,6 +32,8 @@ Scope check_theory(const logic::Program& program, std::span<const logic::ClauseI
 void check_background(const logic::Program& program, const logic::Derivation& derivation,
                       Scope& scope);
 
+/// On one line, with a full stop.
+std::string text_of(const logic::Program& program, logic::ClauseId id);
 /// "file:line: ", or nothing for a clause from no file.
 std::string place_prefix(const logic::Program& program, logic::ClauseId id);
 

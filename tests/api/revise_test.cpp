@@ -143,6 +143,12 @@ TEST(Revise, PatchesThatPileUpBecomeARule) {
   EXPECT_FALSE(has(got.theories[0].program, "patch"));
 }
 
+TEST(Revise, OneExampleOfAMisspeltPredicateMakesNoRule) {
+  const RevisionStep step = revise({order("p3")}, text("pos(rr(a,d,e))."), slides()).steps.at(0);
+  EXPECT_EQ(step.change->added, Strings{"rr(a,d,e)."});
+  EXPECT_TRUE(has(step.notes.at(0), "did you mean r/3"));
+}
+
 TEST(Revise, AClauseThatNoExampleUsesIsLeftAlone) {
   const Revision got = revise({text("flies(X) :- bird(X). flies(X) :- plane(X), fuelled(X).")},
                               text("pos(flies(p)). pos(flies(q))."), birds({Action::revision}));

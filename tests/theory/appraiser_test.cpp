@@ -222,7 +222,7 @@ TEST(Appraise, NegationOfItsOwnPredicateLeavesLengthAndCoverage) {
 
 TEST(Appraise, NamesTheOtherCausesOfBeingOutOfScope) {
   const TheoryAppraisal chance = review("q.\n0.3::p.", "", "pos(p).");
-  EXPECT_TRUE(mentions(chance.out_of_scope, "theory.pl:2:"));
+  EXPECT_TRUE(mentions(chance.out_of_scope, "theory.pl:2: `0.3::p` has a"));
   EXPECT_FALSE(chance.consistent.has_value());
   EXPECT_TRUE(mentions(review("p :- q.", "0.3::q.", "pos(p).").out_of_scope, "bk.pl:1:"));
   EXPECT_TRUE(mentions(review("p.", "q :- \\+ p.", "neg(q).").out_of_scope, "bk.pl:1:"));

@@ -20,7 +20,10 @@ using logic::ClauseId;
 using logic::Term;
 
 constexpr std::size_t kExtensionsShown = 3;
-constexpr std::size_t kExtensionsAppraised = 100;
+/// Each extension is appraised against every example, so with many examples fewer are tried.
+constexpr std::size_t kMostExtensions = 200;
+constexpr std::size_t kExampleProofs = 200'000;
+constexpr double kSecondsForExtensions = 10;
 /// For an anomaly, how many of the clauses behind it are each tried as the one to replace.
 constexpr std::size_t kSuspects = 3;
 /// A revision is one of many searches in a run, so it gets a share of what `learn` spends.
@@ -71,13 +74,14 @@ class Responder {
         attempt("revision", [&] { revise(dropped); });
       }
     }
-    // The shortest first; in a tie, a rule before an exception, and then the lesser loss.
-    std::ranges::stable_sort(
-        std::span(result_.list).subspan(extensions), {}, [](const Response& r) {
-          const TheoryAppraisal& appraisal = r.change.appraisal;
-          return std::tuple(appraisal.description_length, r.change.action, r.change.removed.size(),
-                            -appraisal.mean_course.value_or(0));
-        });
+    // A rule that is no shorter than the patch and no better borne out is not worth its risk.
+    const auto merit = [](const Response& response) {
+      const Change& change = response.change;
+      return std::tuple(change.appraisal.description_length,
+                        -change.appraisal.mean_course.value_or(0), change.action != Action::patch,
+                        change.removed.size());
+    };
+    std::ranges::stable_sort(std::span(result_.list).subspan(extensions), {}, merit);
     return std::move(result_);
   }
 
@@ -88,6 +92,7 @@ class Responder {
       search();
     } catch (const Error& error) {
       if (budget_.expired()) throw;
+      result_.exact = false;
       std::string note =
           fmt::format("A search for the best {} ended early: {}", action, error.what());
       if (std::ranges::count(result_.notes, note) == 0) result_.notes.push_back(std::move(note));
@@ -108,15 +113,18 @@ class Responder {
   }
 
   void extend() {
-    abduction::Request request{.observations = {{observation_.atom, true}},
-                               .theory = theory_->clauses(),
-                               .examples = record_.examples(),
-                               .k = kExtensionsShown,
-                               .most_appraised = kExtensionsAppraised,
-                               .proofs = false};
+    const std::size_t examples =
+        record_.examples().positive.size() + record_.examples().negative.size();
+    abduction::Request request{
+        .observations = {{observation_.atom, true}},
+        .theory = theory_->clauses(),
+        .examples = record_.examples(),
+        .k = kExtensionsShown,
+        .most_appraised = std::min(kMostExtensions, kExampleProofs / examples),
+        .proofs = false};
     std::erase_if(request.examples->negative, [&](Term atom) { return tolerated_.contains(atom); });
-    const abduction::Result found =
-        abduction::explain_observations(theory_->program(), request, budget_);
+    const abduction::Result found = abduction::explain_observations(
+        theory_->program(), request, budget_.or_default(kSecondsForExtensions));
     for (std::size_t index = 0; index < found.assumed.size(); ++index) {
       const std::vector<Term>& atoms = found.assumed[index];
       const std::optional<bool> verdict = found.ranking.explanations[index].matter_of_course;
@@ -129,8 +137,9 @@ class Responder {
         offer(Action::extension, extended, verdict);
       }
     }
-    if (!found.ranking.exact)
-      result_.notes.insert(result_.notes.end(), found.notes.begin(), found.notes.end());
+    if (found.ranking.exact) return;
+    result_.exact = false;
+    result_.notes.insert(result_.notes.end(), found.notes.begin(), found.notes.end());
   }
 
   /// Each is a set of clauses to take out before learning what is then missing.

@@ -27,6 +27,8 @@ struct Response {
 struct Responses {
   /// Those that may be taken, the best first.
   std::vector<Response> list;
+  /// False if a search was cut short; a note says how.
+  bool exact = true;
   /// Whole sentences for the reader.
   std::vector<std::string> notes;
 };

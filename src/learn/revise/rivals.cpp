@@ -41,6 +41,7 @@ struct Rivals::Move {
   /// Set for a hit that is new to the record.
   std::optional<theory::Tally::Trial> hit;
   std::vector<Response> runners_up;
+  bool exact = true;
 };
 
 Rivals::Rivals(const logic::Program& background, RivalOptions options)
@@ -107,6 +108,7 @@ void Rivals::meet(Move& move, theory::Example observation, const Budget& budget)
   Responses found = respond(move.rival.theory, *move.rival.record, observation, step.situation,
                             options_.responses, budget);
   step.notes = std::move(found.notes);
+  move.exact = found.exact;
   if (found.list.empty()) {
     if (options_.responses.allows(Action::rejection)) {
       step.action = Action::rejection;
@@ -188,7 +190,7 @@ std::vector<RevisionStep> Rivals::observe(theory::Example observation, const Bud
       if (observation.positive) move.rival.tally->add(std::move(*move.hit));
     }
     move.step.mean_course = move.rival.tally->mean_course();
-    exact_ = exact_ && move.rival.tally->exact();
+    exact_ = exact_ && move.exact && move.rival.tally->exact();
     rivals_[index] = move.rival;
   }
   ++observed_;

@@ -34,7 +34,7 @@ class Rivals {
 
   /// The best first.
   [[nodiscard]] std::vector<RevisedTheory> standings(const Budget& budget) const;
-  /// False if a mean course has been only a bound.
+  /// False if a search has been cut short, or a mean course has been only a bound.
   [[nodiscard]] bool exact() const { return exact_; }
 
  private:
