@@ -10,14 +10,26 @@ from abduce.model import Model
 
 
 def _names(names: str | Iterable[object]) -> list[str]:
+    if isinstance(names, set | frozenset):
+        raise TypeError("the order of states and parents matters, so give a list and not a set")
     return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _nested(child: str, table: Any) -> list[Any]:
+    """A mapping or a DataFrame would iterate over its keys, which may well be numbers."""
+    if hasattr(table, "__array__"):
+        return list(table.__array__().tolist())
+    if isinstance(table, Mapping | set | str) or not isinstance(table, Iterable):
+        raise TypeError(f"{child}'s table must be lists or an array, not {type(table).__name__}")
+    return list(table)
 
 
 def _rows(child: str, table: Any) -> tuple[list[float], int | None]:
     """The numbers of a nested list or an array, and the length of its rows if it has any."""
-    items = table.tolist() if hasattr(table, "tolist") else list(table)
+    items = _nested(child, table)
     lengths: set[int] = set()
     while items and isinstance(items[0], Iterable) and not isinstance(items[0], str):
+        items = [_nested(child, row) for row in items]
         lengths = set(map(len, items))
         if len(lengths) > 1:
             raise InputError(f"the rows of {child}'s table differ in length", names=[child])
@@ -58,7 +70,8 @@ class Builder:
             observable: Whether `next` may suggest observing it.
         """
         labels = _names(states)
-        self._builder.variable(name, labels, _names(faults), cost, observable)
+        marked = [faults] if isinstance(faults, str) else list(map(str, faults))
+        self._builder.variable(name, labels, marked, cost, observable)
         self._sizes[name] = len(labels)
         return self
 

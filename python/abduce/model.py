@@ -12,7 +12,9 @@ from abduce.answers import Answer, CaseSummary, Info
 if TYPE_CHECKING:
     import pandas
 
-Findings: TypeAlias = "Mapping[Any, Any] | pandas.Series[Any] | Iterable[str] | os.PathLike[str]"
+Findings: TypeAlias = (
+    "Mapping[Any, Any] | pandas.Series[Any] | Iterable[str | tuple[str, Any]] | os.PathLike[str]"
+)
 """A mapping from variables to what was seen, findings as typed, or the `Path` of a file of them."""
 Names: TypeAlias = str | Iterable[str]
 Rank: TypeAlias = Literal["posterior", "bayes-factor", "likelihood", "overlap", "product"]

@@ -37,10 +37,12 @@ std::size_t position_of(const std::string& given, const char* name,
 template <class Enum>
 void Options::choose(const char* name, Enum& target,
                      const std::vector<std::pair<std::string, Enum>>& choices) const {
+  const nb::object value = (*this)[name];
+  if (value.is_none()) return;
   std::vector<std::string_view> names;
   names.reserve(choices.size());
   for (const auto& choice : choices) names.push_back(choice.first);
-  target = choices[position_of(text_of((*this)[name], name), name, names)].second;
+  target = choices[position_of(text_of(value, name), name, names)].second;
 }
 
 void Options::read_rank(Rank& target) const { choose("rank", target, report::rank_names()); }

@@ -100,10 +100,17 @@ void wrong_type(const char* name, const char* wanted, nb::handle value) {
 bool is_path(nb::handle value) { return is_text(value) || nb::hasattr(value, "__fspath__"); }
 
 std::string path_of(nb::handle value, const char* name) {
-  if (!is_path(value)) wrong_type(name, "a path", value);
+  if (!is_path(value)) wrong_type(name, "a str or a Path", value);
   PyObject* encoded = nullptr;
   PyUnicode_FSConverter(value.ptr(), static_cast<void*>(&encoded));
-  return PyBytes_AsString(checked(encoded).ptr());
+  std::string path = PyBytes_AsString(checked(encoded).ptr());
+  if (is_text(value) && (path.find('\n') != path.npos || path.find(":-") != path.npos)) {
+    throw UsageError(fmt::format(
+        "{} looks like a file's text, but a string here is its path; for text in memory, see "
+        "abduce.parse and abduce.Prolog",
+        name));
+  }
+  return path;
 }
 
 std::string text_of(nb::handle value, const char* name) {
@@ -135,6 +142,9 @@ double number_of(nb::handle value, const char* name) {
 }
 
 std::uint64_t count_of(nb::handle value, const char* name, std::uint64_t most) {
+  if (PyFloat_Check(value.ptr()) && nb::bool_(value.attr("is_integer")())) {
+    return count_of(nb::int_(value), name, most);  // as in memory_limit=4e9
+  }
   if (PyIndex_Check(value.ptr()) == 0) wrong_type(name, "an integer", value);
   std::uint64_t count = 0;
   if (nb::try_cast(value, count) && count <= most) return count;
@@ -158,14 +168,23 @@ std::optional<std::string> label_of(nb::handle value) {
 
 std::vector<Finding> findings_of(nb::handle value, const char* name) {
   std::vector<Finding> findings;
-  if (!is_text(value) && is_mapping(value)) {
-    each_item(value, [&](nb::handle key, nb::handle state) {
-      if (auto finding = finding_of(key, state)) findings.push_back(std::move(*finding));
-    });
-  } else if (!is_text(value) && !PyList_Check(value.ptr()) && is_path(value)) {
-    findings = read_evidence(path_of(value, name));
-  } else {
-    for (std::string& text : texts_of(value, name)) findings.emplace_back(std::move(text));
+  const auto add = [&](nb::handle key, nb::handle state) {
+    if (auto finding = finding_of(key, state)) findings.push_back(std::move(*finding));
+  };
+  if (is_text(value)) return {text_of(value, name)};
+  if (is_mapping(value)) {
+    each_item(value, add);
+    return findings;
+  }
+  if (!PyList_Check(value.ptr()) && is_path(value)) return read_evidence(path_of(value, name));
+  for (const nb::handle item : items_of(value, name, "a mapping, or a list of findings")) {
+    if (is_text(item)) {
+      findings.emplace_back(text_of(item, name));
+    } else if (PyTuple_Check(item.ptr()) && nb::len(item) == 2) {
+      add(item[0], item[1]);
+    } else {
+      wrong_type("a finding", "a string, or a variable and its state", item);
+    }
   }
   return findings;
 }

@@ -31,7 +31,7 @@ std::uint64_t count_of(nb::handle value, const char* name, std::uint64_t most);
 
 /// A state as text: `2.0` is "2", and `True` is "true". Empty for None, NaN and pandas's NA.
 std::optional<std::string> label_of(nb::handle value);
-/// From a mapping, a finding as typed, an iterable of those, or the path of an evidence file.
+/// From a mapping, a finding as typed, an iterable of those or of pairs, or an evidence file.
 std::vector<Finding> findings_of(nb::handle value, const char* name);
 
 }  // namespace abduce::python

@@ -1,6 +1,7 @@
 """Runs the Python that the README, the docs and the tutorial show."""
 
 import doctest
+import re
 import shutil
 import textwrap
 from pathlib import Path
@@ -36,6 +37,13 @@ def test_docstrings() -> None:
     for module in (abduce, abduce.builder):
         failed, tried = doctest.testmod(module)
         assert failed == 0 < tried
+
+
+def test_the_system_packages_shown_are_those_that_run_installs() -> None:
+    [needed] = re.findall(r"^build_packages=\((.*?)\)", (ROOT / "run").read_text(), re.M | re.S)
+    libraries = {package for package in needed.split() if ":" not in package}
+    shown = code_blocks(ROOT / "docs/python.md", "sh")[0].split()
+    assert {word for word in shown if word.endswith("-dev")} == libraries | {"python3-dev"}
 
 
 def test_the_cpp_shown_is_the_examples() -> None:

@@ -27,6 +27,7 @@ MODEL = abduce.load(ASIA)
         ({"xray": numpy.array([1, 3])}, ["xray~1,3"]),
         ({"xray": {"no": 0.2, "yes": 0.8}}, ["xray~0.8,0.2"]),
         (pandas.Series({"xray": "yes", "dysp": None}), ["xray=yes"]),
+        ([("xray", True), "dysp=no"], ["xray=yes", "dysp=no"]),
         (iter(("xray=yes", "dysp!=no")), ["xray=yes", "dysp=yes"]),
     ],
 )
@@ -122,6 +123,8 @@ def test_messages_name_arguments_and_not_options() -> None:
     [
         ({"method": "best"}, abduce.UsageError, "method is 'best', but must be auto, map"),
         ({"k": -1}, abduce.UsageError, "k is -1"),
+        ({"memory_limit": -1e9}, abduce.UsageError, "memory_limit is -1000000000"),
+        ({"examples": "pos(a).\n"}, abduce.UsageError, "looks like a file's text"),
         ({"k": 1.5}, TypeError, "k must be an integer, not float"),
         ({"time_limit": "1"}, TypeError, "time_limit must be a number"),
         ({"evidence": 3}, TypeError, "evidence must be"),
@@ -154,6 +157,17 @@ def test_builder() -> None:
         builder.build()
     builder.noisy_max("pain", "flu", [[0.5, 0.3, 0.2], [0, 0, 1], [0, 0.1, 0.9]])
     assert builder.build().query("flu").posteriors["pain=none"] == pytest.approx(0.18)
+
+
+def test_a_tables_keys_are_never_taken_for_its_numbers() -> None:
+    builder = abduce.Builder().variable("n", [0, 1])
+    for table in ({0: 0.3, 1: 0.7}, [{0: 0.3, 1: 0.7}], {0.3, 0.7}):
+        with pytest.raises(TypeError, match="n's table must be lists or an array"):
+            builder.table("n", [], table)
+    with pytest.raises(TypeError, match="not a set"):
+        builder.variable("m", {"on", "off"})
+    model = builder.table("n", [], pandas.DataFrame([[0.3, 0.7]])).build()
+    assert model.query().posteriors == pytest.approx({"n=0": 0.3, "n=1": 0.7})
 
 
 STATES = {"a": ["x", "y"], "b": ["p", "q", "r"], "c": ["k", "l", "m", "n"]}
