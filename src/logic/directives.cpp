@@ -174,6 +174,7 @@ void Loader::use_library(Term name) {
   const Functor mark = terms_.functor(fmt::format("$library {}", name.name()), 0);
   if (text.empty() || program_.find(mark) != nullptr) return;
   program_.own(mark, true);
+  scoped_ |= name.name() == "scope";
   load_library(text);
 }
 

@@ -93,6 +93,16 @@ Encoding encode(const EncodingTask& task, std::span<const Signed> findings,
                   brief(task.derivation.atoms[largest[0]].term), largest.size()));
 }
 
+/// An answer with a variable stands for many atoms, which need not have one probability.
+void check_ground(const Program& program, const Derivation& derivation, AtomId id) {
+  const Derivation::Atom& atom = derivation.atoms[id];
+  if (atom.term.is_ground() || derivation.instances[atom.first].clause == kNoClause) return;
+  throw InputError(fmt::format("the answer {} to a query still has an unbound variable; ask about "
+                               "ground atoms, or bind it in this clause's body",
+                               brief(atom.term)),
+                   program.place(derivation.instances[atom.first].clause));
+}
+
 class Grounder {
  public:
   Grounder(const Program& program, const Wanted& wanted, const Inference& inference,
@@ -109,6 +119,7 @@ class Grounder {
     for (const Signed& literal : wanted.interventions) options_.intervened.push_back(literal.atom);
     derivation_ = derive(program, goals, options_, budget);
     for (std::vector<AtomId>& answers : derivation_.answers) {
+      for (const AtomId atom : answers) check_ground(program, derivation_, atom);
       std::ranges::sort(answers, StandardOrder(), [&](AtomId atom) { return term(atom); });
     }
     encoding_ = encode({program, derivation_, wanted.prior, options_.intervened, budget},

@@ -24,7 +24,8 @@ phrase(G, List, Rest) :- (is_list(G) -> append(G, Rest, List) ; call(G, List, Re
 '$number'([], _, N, N).
 '$number'([V|Vs], Name, N, End) :- V =.. [Name, N], M is N+1, '$number'(Vs, Name, M, End).
 
-clause(Head, Body) :- '$clause'(Head, clause(Head, Body, _, _)).
+clause(Head, Body) :- '$head'(Head), '$clause'(Head, clause(Head, Body, _, _)).
+'$head'(Head) :- (var(Head) -> current_predicate(Name/N), functor(Head, Name, N) ; true).
 assert(Clause) :- assertz(Clause).
 asserta(Clause) :-
     '$parts'(Clause, Head, _), functor(Head, Name, Arity), functor(Any, Name, Arity),
@@ -233,12 +234,23 @@ call_nc(G) :- G.
 try_call(G) :- catch(G, error(_, _), fail).
 try_call(G, A) :- try_call(call(G, A)).
 try_call(G, A, B) :- try_call(call(G, A, B)).
+all_or_none(X, G, List) :- term_variables(G, Vs), '$answers'(X-Vs, G, Pairs), pairs_keys(Pairs, List).
 all(X, G, [H|T]) :- all_or_none(X, G, [H|T]).
 subquery(G, P) :- subquery(G, P, []).
 subquery(G, P, Evidence, "prob", _) :- subquery(G, P, Evidence).
 subquery(G, P, Evidence, "logprob", _) :- subquery(G, P, Evidence).
 possible(G) :- '$possible'(G, G, Answers), member(G, Answers).
-clause(Head, Body, P) :- '$clause'(Head, clause(Head, Body, _, P)).
+clause(Head, Body, P) :- '$head'(Head), '$clause'(Head, clause(Head, Body, _, P)).
+simple(X) :- \+ compound(X).
+primitive(X) :- atomic(X).
+rational(_) :- fail.
+dbreference(_) :- fail.
+varnumbers(T, Copy) :- '$unnumber'(_, T, Copy).
+'$unnumber'(Vs, T, Copy) :-
+    (   \+ compound(T) -> Copy = T
+    ;   T = '$Var'(N) -> nth0(N, Vs, Copy)
+    ;   T =.. [F|As], maplist('$unnumber'(Vs), As, Bs), Copy =.. [F|Bs]
+    ).
 subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
 numbervars(T, Copy) :- numbervars(T, 0, Copy).
 numbervars(T, N, Copy) :- copy_term(T, C), term_variables(C, Vs), '$number'(Vs, '$Var', N, _), C = Copy.
@@ -272,13 +284,17 @@ P::selected(_, _, _, P, _).
 
 write(_, _). write(_, _, _). write(_, _, _, _). writeln(_, _). writeln(_, _, _). writeln(_, _, _, _).
 writenl(_). writenl(_, _). writenl(_, _, _). writenl(_, _, _, _). writenl(_, _, _, _, _).
+error(A) :- '$fail'([A]).
+error(A, B) :- '$fail'([A,B]).
+error(A, B, C) :- '$fail'([A,B,C]).
+'$fail'(Parts) :- '$join'(Parts, Message), '$error'(Message).
+write(_, _, _, _, _). writeln(_, _, _, _, _). debugprint(_, _, _, _, _).
 debugprint(_). debugprint(_, _). debugprint(_, _, _). debugprint(_, _, _, _).
 )prolog";
 
 constexpr std::string_view kAggregate = R"prolog(
 aggregate(Function, X, Key, Goal, (Key, Result)) :-
-    all(Key-X-Goal, Goal, Found), pairs_keys(Found, Pairs), enum_groups(Pairs, Key, Xs),
-    call(Function, Xs, Result).
+    all(Key-X, Goal, Pairs), enum_groups(Pairs, Key, Xs), call(Function, Xs, Result).
 sum(List, Sum) :- sum_list(List, Sum).
 avg(List, Mean) :- sum_list(List, Sum), length(List, N), Mean is Sum/N.
 min(List, Min) :- min_list(List, Min).
@@ -304,6 +320,26 @@ cut(Goal, Rank) :-
 '$first'([Low|Ranks], R, Goal) :- \+ (R = Low, Goal), '$first'(Ranks, R, Goal).
 )prolog";
 
+constexpr std::string_view kRecord = R"prolog(
+recorda(Key, X) :- recorda(Key, X, _).
+recordz(Key, X) :- recordz(Key, X, _).
+recorda(Key, X, Ref) :- '$new_record'(Ref), asserta('$record'(Key, X, Ref)).
+recordz(Key, X, Ref) :- '$new_record'(Ref), assertz('$record'(Key, X, Ref)).
+'$new_record'(Ref) :- (retract('$records'(Last)) -> Ref is Last+1 ; Ref = 0), assertz('$records'(Ref)).
+recorded(Key, X) :- recorded(Key, X, _).
+recorded(Key, X, Ref) :- clause('$record'(Key, X, Ref), true).
+instance(Ref, X) :- recorded(_, X, Ref).
+erase(Ref) :- retractall('$record'(_, _, Ref)).
+current_key(Key) :- findall(K, recorded(K, _), Keys), list_to_set(Keys, Set), member(Key, Set).
+)prolog";
+
+// These join the program's own clauses for :/2.
+constexpr std::string_view kScope = R"prolog(
+Scope:Goal :- nonvar(Goal), Goal = (A, B), Scope:A, Scope:B.
+Scopes:Goal :- nonvar(Scopes), Scopes = [_|_], member(Scope, Scopes), Scope:Goal.
+_:Goal :- nonvar(Goal), try_call(Goal).
+)prolog";
+
 constexpr std::string_view kString = R"prolog(
 concat(Parts, Atom) :- atomic_list_concat(Parts, Atom).
 join(Glue, Parts, Atom) :- atomic_list_concat(Parts, Glue, Atom).
@@ -321,6 +357,8 @@ std::vector<std::string_view> standard_library(Dialect dialect) {
 std::string_view optional_library(std::string_view name) {
   if (name == "aggregate") return kAggregate;
   if (name == "collect") return kCollect;
+  if (name == "record") return kRecord;
+  if (name == "scope") return kScope;
   if (name == "cut") return kCut;
   return name == "string" ? kString : "";
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "logic/engine/arithmetic.hpp"
@@ -14,10 +15,15 @@ namespace {
 constexpr std::int64_t kMostArguments = 1 << 16;
 constexpr std::size_t kSentencesPerPoll = 4096;
 
-/// Whether `Head:Annotation` is cplint's way to give a probability, and not a module or a scope.
-bool is_annotation(Term annotation) {
-  return annotation.is_number() || annotation.is_variable() ||
-         (annotation.is_compound() && is_function(annotation.functor()));
+/// Whether a term is arithmetic over numbers and variables.
+bool is_expression(Term term) {
+  bool arithmetic = true;
+  for_each_subterm(term, [&](Term part) {
+    arithmetic &= part.is_number() || part.is_variable() ||
+                  (part.is_compound() && is_function(part.functor()));
+    return arithmetic;
+  });
+  return arithmetic;
 }
 
 void check_body(Term body) {
@@ -112,6 +118,7 @@ void Loader::add(Term head, Term body, Clause::Kind kind) {
   clause.head = head;
   clause.body = body;
   clause.kind = kind;
+  clause.library &= !scoped_ || !head.is(Known::colon);
   program_.add(clause);
 }
 
@@ -129,6 +136,9 @@ void Loader::add_rule(Term head, Term body) {
   } else if (head.is("map_query", 1)) {
     head = head.arg(0);
   }
+  const Term atom = head.is(Known::colon) ? head.arg(1) : head;
+  if (atom.is_compound() && atom.args().back().is("$aggregate", 2))
+    return add_aggregate(head, body);
   if (!add_annotated(head, body)) add(plain_head(head), body, Clause::Kind::ordinary);
 }
 
@@ -142,15 +152,40 @@ Term Loader::plain_head(Term head) {
   return terms_.make(inhibitor, atom.args());
 }
 
+/// `Head:Term` is cplint's way to give a probability, and ProbLog's to name a scope.
+bool Loader::is_annotated(Term head, Term body) const {
+  if (head.is(Known::probability)) return true;
+  if (!head.is(Known::colon) || origin_.library || scoped_ || !is_expression(head.arg(1)))
+    return false;
+  bool as_goal = false;
+  for_each_subterm(body, [&](Term goal) {
+    as_goal |= goal.is(Known::colon) && goal.arg(1) == head.arg(1);
+    return !goal.is_ground();
+  });
+  return !as_goal;
+}
+
+/// ProbLog's `total(Key, sum<X>) :- Body`.
+void Loader::add_aggregate(Term head, Term body) {
+  use_library(terms_.atom("aggregate"));
+  const bool scoped = head.is(Known::colon);
+  const Term atom = scoped ? head.arg(1) : head;
+  std::vector<Term> args(atom.args().begin(), atom.args().end());
+  const Term wanted =
+      std::exchange(args.back(), Term::variable(std::max(head.variables(), body.variables())));
+  const Term key = terms_.list(std::span(args).first(args.size() - 1));
+  const Term result = terms_.make(Known::comma, {key, args.back()});
+  const Term made = terms_.make(atom.functor(), args);
+  add(scoped ? terms_.make(Known::colon, {head.arg(0), made}) : made,
+      terms_.make("aggregate", {wanted.arg(0), wanted.arg(1), key, body, result}),
+      Clause::Kind::ordinary);
+}
+
 bool Loader::add_annotated(Term head, Term body) {
-  const auto annotated = [&](Term term) {
-    return term.is(Known::probability) ||
-           (term.is(Known::colon) && !origin_.library && is_annotation(term.arg(1)));
-  };
-  if (!head.is(Known::semicolon) && !annotated(head)) return false;
+  if (!head.is(Known::semicolon) && !is_annotated(head, body)) return false;
   std::vector<Term> heads;
   for (const Term part : operands(head, Known::semicolon)) {
-    if (!annotated(part)) {
+    if (!part.is(Known::probability) && !part.is(Known::colon)) {
       throw InputError(fmt::format("each head of a disjunction needs a probability, as in 0.5::{}",
                                    brief(part)));
     }

@@ -35,6 +35,8 @@ class Loader {
   void add_rule(Term head, Term body);
   bool add_annotated(Term head, Term body);
   void add_abducible(Term declared, Term body);
+  bool is_annotated(Term head, Term body) const;
+  void add_aggregate(Term head, Term body);
   Term plain_head(Term head);
 
   void directive(Term body);
@@ -54,6 +56,8 @@ class Loader {
   std::set<std::filesystem::path> files_;
   std::vector<Pending> pending_;
   std::size_t depth_ = 0;
+  /// Whether it uses ProbLog's scopes, so that a colon never gives a probability.
+  bool scoped_ = false;
 };
 
 /// `name/arity`, or `name//arity` for a grammar rule. Null for any other term.

@@ -192,6 +192,7 @@ class Reader::Parser {
       return open(Open::arguments, {.listed = true}, name.text);
     }
     if (name.quoted) return push(terms_.atom(name.text));
+    if (follower == '<' && at_aggregate()) return aggregate(name.text);
     if ((name.text == "-" || name.text == "+") && is_digit(follower)) {
       const Term number = token_.constant;
       const int sign = name.text == "-" ? -1 : 1;
@@ -203,6 +204,24 @@ class Reader::Parser {
     if (uses == nullptr || uses->prefix.priority == 0) return push(terms_.atom(name.text));
     return open(Open::operation, {std::min(uses->prefix.right, context_.max), context_.listed},
                 name.text, std::min(uses->prefix.priority, context_.max));
+  }
+
+  /// Whether the `<` in hand starts ProbLog's `sum<X>`, as the last argument of something.
+  [[nodiscard]] bool at_aggregate() const {
+    std::size_t end = token_.end;
+    while (is_alphanumeric(lexer_.at(end))) ++end;
+    if (token_.text != "<" || !is_upper(lexer_.at(token_.end)) || lexer_.at(end) != '>')
+      return false;
+    return lexer_.at(text_.find_first_not_of(' ', end + 1)) == ')';
+  }
+
+  bool aggregate(std::string_view function) {
+    advance();
+    if (token_.kind != Token::Kind::variable) expected("a variable");
+    push(terms_.make("$aggregate", {terms_.atom(function), variable()}));
+    advance();
+    advance();
+    return true;
   }
 
   [[nodiscard]] bool starts_operand() const {

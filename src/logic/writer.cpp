@@ -58,7 +58,7 @@ std::string real_text(double value) {
   if (std::isnan(value)) return "1.5NaN";
   if (std::isinf(value)) return value < 0 ? "-1.0Inf" : "1.0Inf";
   std::string text = fmt::format("{}", value);
-  if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
+  if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return text;
 }
 

@@ -343,6 +343,19 @@ TEST(Programs, ReadProbLogsAndCplintsOtherForms) {
                     {{"f(1)", 2.0 / 3}, {"f(2)", 2.0 / 3}}, {.prior = 0.5});
 }
 
+TEST(Programs, UseProbLogsLibraries) {
+  expect_posteriors("s(a,1). s(a,3). 0.4::s(a,8). t(K, avg<V>) :- s(K,V). query(t(_,_)).",
+                    {{"t(a,2.0)", 0.6}, {"t(a,4.0)", 0.4}});
+  expect_posteriors("0.4::one:b. two:X :- one:X. query(two:b).", {{"two:b", 0.4}});
+  expect_posteriors(":- use_module(library(scope)). 0.4::s:b. t:c. q :- [s,t]:(b,c). query(q).",
+                    {{"q", 0.4}});
+  expect_posteriors(
+      ":- use_module(library(cut)). 0.3::c. r(1,a) :- c. r(2,b). q(X) :- cut(r(X)). query(q(_)).",
+      {{"q(a)", 0.3}, {"q(b)", 0.7}});
+  expect_posteriors("0.5::a. 0.5::b. c :- a ; b. P::q :- subquery(a, P, [c]). query(q).",
+                    {{"q", 2.0 / 3}});
+}
+
 TEST(Programs, InterveneOnAtomsThatAreCertainImpossibleOrOnACycle) {
   const std::string text = "on. 0.5::link. a :- on, b. b :- a. c :- link, a. query(c).";
   expect_posteriors(text, {{"c", 0}});
@@ -355,6 +368,8 @@ TEST(Programs, NameTheCauseOfEachError) {
                "test.pl:2:1: unknown predicate rian/0; did you mean rain/0?");
   expect_error("0.5::p(_).\nq :- p(_). query(q).",
                "test.pl:1:1: the probabilistic head p(A) still");
+  expect_error("q :- X = f(X). query(q).", "a term contains itself");
+  expect_error("0.5::a. p(_) :- a. query(p(_)).", "p(A) to a query still has an unbound variable");
   expect_error("0.7::a; 0.4::b.", "test.pl:1:1: the heads' probabilities sum to 1.1");
   expect_error("P::a :- P is 3/2. query(a).", "between 0 and 1, not 1.5");
   expect_error("a.\n:- a. query(a).", "test.pl:2:1: this constraint is broken");

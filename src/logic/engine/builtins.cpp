@@ -123,7 +123,7 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"call", 9, call_with_more},
     {"call", 10, call_with_more},
     reserved("findall", 3, find_all<Machine::Gather::proofs>),
-    {"all_or_none", 3, find_all<Machine::Gather::answers>},
+    {"$answers", 3, find_all<Machine::Gather::answers>},
     {"$possible", 3, find_all<Machine::Gather::possibilities>},
     {"catch", 3, [](Machine& m, Term goal) { return m.guard(goal); }},
     {"throw", 1, [](Machine& m, Term goal) -> bool { throw Ball{m.heap().freeze(goal.arg(0))}; }},

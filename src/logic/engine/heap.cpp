@@ -90,6 +90,22 @@ bool Heap::unifiable(Term a, Term b) {
   return unified;
 }
 
+void Heap::check_occurs(Mark mark) {
+  for (const Term* bound : std::span(trail_).subspan(mark.trail)) {
+    to_unify_.assign(1, {*bound, Term()});
+    for (std::size_t visited = 0; !to_unify_.empty(); ++visited) {
+      const Term term = to_unify_.back().first;
+      to_unify_.pop_back();
+      if (term == Term::reference(bound) || visited > kCyclicDepth) throw_cyclic_term();
+      if (term.is_cell()) {
+        if (*term.cell() != term) to_unify_.emplace_back(*term.cell(), Term());
+      } else if (term.is_live()) {
+        for (const Term arg : term.args()) to_unify_.emplace_back(arg, Term());
+      }
+    }
+  }
+}
+
 bool Heap::unify_head(Term head, Term goal, Term* slots) {
   to_match_.clear();
   for (;;) {

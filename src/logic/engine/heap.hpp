@@ -69,6 +69,8 @@ class Heap {
   bool unify(Term a, Term b);
   /// Whether they could be unified; it binds nothing.
   bool unifiable(Term a, Term b);
+  /// Throws InputError if a variable that was bound since `mark` now holds itself.
+  void check_occurs(Mark mark);
   /// Unifies the arguments of a pattern with those of a goal that has the same functor.
   bool unify_head(Term head, Term goal, Term* slots);
   Term build(Term pattern, Term* slots) {

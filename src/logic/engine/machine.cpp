@@ -341,7 +341,9 @@ bool Machine::enter(ClauseId id, const Predicate& predicate, Term goal, TableId 
   }
   if (clause.cuts) note_test(goal);
   Env* env = make_env(id, clause.variables);
+  const Heap::Mark before = heap_.mark();
   if (!heap_.unify_head(clause.head, goal, env->slots().data())) return false;
+  if (!clause.library && program_->dialect() == Dialect::problog) heap_.check_occurs(before);
   Heap::open(env->slots());
   env->library = clause.library;
   if (!clause.library) env->site = id;

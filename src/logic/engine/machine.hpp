@@ -48,6 +48,7 @@ class Machine {
   [[nodiscard]] const Program& program() const { return *program_; }
   [[nodiscard]] Terms& terms() const { return program_->terms(); }
   [[nodiscard]] const Budget& budget() const { return budget_; }
+  [[nodiscard]] bool in_library() const { return env_->library; }
   Heap& heap() { return heap_; }
   Evaluator& evaluator() { return evaluator_; }
   bool unify(Term a, Term b) { return heap_.unify(a, b); }

@@ -135,6 +135,14 @@ bool sort_by(Machine& m, Term goal) {
   return sort_list(m, goal, integer_argument(goal, 0), order.starts_with("@>"), order.size() == 2);
 }
 
+/// ProbLog refuses a cyclic term where it is made, and SWI-Prolog does not look.
+bool equals(Machine& m, Term goal) {
+  const Heap::Mark before = m.heap().mark();
+  if (!m.unify(goal.arg(0), goal.arg(1))) return false;
+  if (is_problog(m) && !m.in_library()) m.heap().check_occurs(before);
+  return true;
+}
+
 bool variants(Machine& m, Term goal) {
   return m.heap().freeze(goal.arg(0)) == m.heap().freeze(goal.arg(1));
 }
@@ -143,8 +151,7 @@ constexpr bool kModal = true;
 constexpr bool kReserved = true;
 
 constexpr auto kBuiltins = std::to_array<Builtin>({
-    {"=", 2, [](Machine& m, Term goal) { return m.unify(goal.arg(0), goal.arg(1)); }, false,
-     kReserved},
+    {"=", 2, equals, false, kReserved},
     {"\\=", 2, [](Machine& m, Term goal) { return !m.heap().unifiable(goal.arg(0), goal.arg(1)); },
      kModal, kReserved},
     {"==", 2, in_order<std::is_eq>, kModal, kReserved},
