@@ -58,8 +58,8 @@ class Explainer {
     note_limits(found);
     if (found.more_ties && !found.stopped) {
       result_.notes.push_back(fmt::format(
-          "Over {} other explanations are {} the last one here. Ties were settled among that many.",
-          kMostTies - 1, goal_ == Goal::models ? "as small as" : "as probable as"));
+          "At least {} more explanations are {} the last here; ties were settled among those.",
+          kMostTies, goal_ == Goal::models ? "as small as" : "as probable as"));
     }
     return std::move(found.list);
   }

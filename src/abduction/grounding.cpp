@@ -20,6 +20,10 @@ namespace {
 using logic::Functor;
 using logic::Term;
 
+/// What ranging over the constants may take, where the user has not asked for it by name.
+constexpr std::size_t kBytesToRange = std::size_t{8} << 20;
+constexpr std::size_t kBytesForEachCall = 2000;
+
 /// The predicates whose answers are committed to or collected, with all that they call. Those must
 /// run as plain Prolog, so nothing is assumed of them.
 std::unordered_set<Functor> procedural_predicates(const logic::Program& program) {
@@ -175,8 +179,10 @@ logic::Derivation ground(const logic::Program& program, const Request& request,
   logic::Derivation narrow = logic::derive(program, goals, options, budget);
   if (!options.assumable) return narrow;
   try {
-    logic::Derivation wide =
-        logic::derive(with_declarations(program, request, options), goals, options, budget);
+    const Budget modest({.memory_limit = kBytesToRange + kBytesForEachCall * narrow.atoms.size(),
+                         .cancelled = [&] { return budget.expired(); }});
+    logic::Derivation wide = logic::derive(with_declarations(program, request, options), goals,
+                                           options, request.hypotheses.empty() ? modest : budget);
     if (request.hypotheses.empty()) keep_anchored(program, narrow, wide);
     return wide;
   } catch (const Error&) {

@@ -91,8 +91,11 @@ void add_posteriors(Ranking& ranking, double log_evidence) {
 }
 
 /// The probability that all of an explanation's abducibles are true, whatever the others are.
-void add_posteriors(abduction::Result& result, const explain::Inquiry& inquiry) {
-  std::vector<std::vector<Literal>> sets(std::min(kMostPosteriors, result.assumed.size()));
+void add_posteriors(abduction::Result& result, explain::Inquiry inquiry) {
+  // A search that met its limit still gets a posterior for its best explanation.
+  const std::size_t most = inquiry.budget.expired() ? 1 : kMostPosteriors;
+  inquiry.budget = inquiry.budget.without_deadline();
+  std::vector<std::vector<Literal>> sets(std::min(most, result.assumed.size()));
   for (std::size_t i = 0; i < sets.size(); ++i) {
     for (const logic::Term atom : result.assumed[i]) {
       const std::optional<VariableId> variable = inquiry.network().find(logic::to_text(atom));
@@ -112,21 +115,23 @@ void add_posteriors(abduction::Result& result, const explain::Inquiry& inquiry) 
   }
 }
 
-/// The answer with its hypotheses and pairs, unless inference meets a limit.
-std::optional<Answer> with_probabilities(const LoadedModel& model, const Question& question,
-                                         bool brief, abduction::Result& result,
-                                         const Budget& budget) {
+/// The question as one of probabilities, unless inference meets a limit. It goes before the search,
+/// which would use up any time that it is given.
+std::optional<explain::Inquiry> inquiry_of(const LoadedModel& model,
+                                           const std::optional<Source>& background,
+                                           const Question& question, const Budget& budget,
+                                           std::vector<std::string>& notes) {
   try {
-    const explain::Inquiry inquiry =
-        model.inquire(question, explain::Fallback::likeliest_causes, budget);
-    if (question.prior) {
-      add_posteriors(result, inquiry);
-    } else {
-      add_posteriors(result.ranking, (inquiry.after.total / inquiry.before.total).log());
-    }
-    return explain::explain_with(inquiry, question.rank, result.ranking, brief);
+    std::optional<LoadedModel> whole;
+    if (background)
+      whole.emplace(Source{model.name(), model.program_text() + "\n" + background->text});
+    explain::Inquiry inquiry =
+        (whole ? *whole : model)
+            .inquire(question, explain::Fallback::likeliest_causes, budget.portion(0.5));
+    inquiry.budget = budget;
+    return inquiry;
   } catch (const LimitError& limit) {
-    result.notes.push_back(fmt::format("Posteriors are left out: {}.", limit.what()));
+    notes.push_back(fmt::format("Posteriors are left out: {}.", limit.what()));
     return std::nullopt;
   }
 }
@@ -165,24 +170,29 @@ Answer explain_minimal(const Model& model, const Question& question,
     if (!hypothesis.positive) throw UsageError("only atoms can be assumed, not " + text);
     request.hypotheses.push_back(hypothesis.atom);
   }
+  std::vector<std::string> notes;
+  const std::optional<explain::Inquiry> inquiry =
+      weighed ? inquiry_of(loaded, background, question, budget, notes) : std::nullopt;
   abduction::Result result = abduction::explain_observations(program, request, budget);
 
-  std::optional<Answer> answer;
-  if (weighed && background) {
-    const LoadedModel whole(Source{loaded.name(), loaded.program_text() + "\n" + background->text});
-    answer = with_probabilities(whole, question, options.brief, result, budget);
-  } else if (weighed) {
-    answer = with_probabilities(loaded, question, options.brief, result, budget);
+  Answer answer{.kind = Answer::Kind::explain, .rank = question.rank};
+  if (inquiry) {
+    if (question.prior) {
+      add_posteriors(result, *inquiry);
+    } else {
+      add_posteriors(result.ranking, (inquiry->after.total / inquiry->before.total).log());
+    }
+    answer =
+        explain::explain_with(*inquiry, question.rank, std::move(result.ranking), options.brief);
+  } else {
+    for (const auto& seen : request.observations) answer.evidence.push_back(text_of(seen));
+    for (const auto& set : request.interventions) answer.interventions.push_back(text_of(set));
+    answer.exact = result.ranking.exact;
+    answer.ranking = std::move(result.ranking);
   }
-  if (!answer) {
-    answer = Answer{.kind = Answer::Kind::explain, .rank = question.rank};
-    for (const auto& seen : request.observations) answer->evidence.push_back(text_of(seen));
-    for (const auto& set : request.interventions) answer->interventions.push_back(text_of(set));
-    answer->exact = result.ranking.exact;
-    answer->ranking = std::move(result.ranking);
-  }
-  answer->notes.insert(answer->notes.begin(), result.notes.begin(), result.notes.end());
-  return std::move(*answer);
+  answer.notes.insert(answer.notes.begin(), notes.begin(), notes.end());
+  answer.notes.insert(answer.notes.begin(), result.notes.begin(), result.notes.end());
+  return answer;
 }
 
 }  // namespace abduce::api

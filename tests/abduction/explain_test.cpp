@@ -196,6 +196,14 @@ TEST(Scale, ALongChainNeedsNoDeepStack) {
   EXPECT_EQ(result.ranking.explanations[1].claims.size(), 1);
 }
 
+TEST(Scale, AGoalWithTooManyInstancesIsNotAssumed) {
+  std::string text = "p :- q(_,_,_,_,_). p :- r. evidence(p).";
+  for (int constant = 0; constant < 100; ++constant) text += fmt::format(" c({}).", constant);
+  const Result result = explain(text);
+  EXPECT_EQ(sets(result), (Lines{"r", "p!"}));
+  EXPECT_NE(result.notes.at(0).find("arguments bound"), std::string::npos);
+}
+
 TEST(Scale, AWideProgramGoesToTheSolver) {
   const Result result = explain(tangle(150, 300) + "causes(all,F) :- between(0,299,F).", {.k = 1});
   EXPECT_TRUE(result.ranking.exact);
