@@ -1,7 +1,9 @@
 #include "abduce/learn.hpp"
 
+#include <exception>
 #include <memory>
 
+#include "abduce/error.hpp"
 #include "cli/command.hpp"
 
 namespace abduce::cli {
@@ -21,17 +23,21 @@ int run_learn(Arguments& arguments, Session& session) {
   if (arguments.test) options.test = PrologInput::file(*arguments.test);
   if (arguments.bias) options.bias = PrologInput::file(*arguments.bias);
   const LearnedTheory theory = learn(arguments.task, options);
+  // The file comes first, so that a closed pipe cannot lose it.
+  std::exception_ptr failure;
+  try {
+    if (arguments.output && theory.kind) session.write(*arguments.output, theory.program);
+  } catch (const InputError&) {
+    failure = std::current_exception();
+  }
   if (arguments.output == "-") {
     for (const std::string& warning : theory.warnings) session.note(warning);
     if (!theory.exact) session.note("the search was cut short; this is the best that it had found");
   } else {
     session.show(theory);
   }
-  if (arguments.output && theory.kind) {
-    session.write(*arguments.output, theory.program);
-  } else if (arguments.output) {
-    session.note("no theory was found, so none is written");
-  }
+  if (arguments.output && !theory.kind) session.note("no theory was found, so none is written");
+  if (failure) std::rethrow_exception(failure);
   return 0;
 }
 
@@ -57,7 +63,8 @@ Command learn_command() {
   command.option("--noise", "RATIO", settings.noise,
                  "The share of the examples that an explanatory theory may get wrong");
   command.flag("--consilient", settings.consilient, "Accept only a theory that is not separable");
-  command.option("--test", "FILE", arguments->test, "Report accuracy on these pos and neg examples");
+  command.option("--test", "FILE", arguments->test,
+                 "Report accuracy on these pos and neg examples");
   command.option("--bias", "FILE", arguments->bias, "Use this bias, in Popper's notation");
   command.option("--effort", "TIMES", settings.effort,
                  "Multiply the work that the search may do (default 1, a few seconds at most)");

@@ -12,7 +12,9 @@ constexpr std::size_t kProbes = 24;
 constexpr std::uint64_t kStepsPerProbe = 2'000;
 /// What it costs to consider a literal and to make a clause, in the steps of a join.
 constexpr std::uint64_t kStepsPerLiteral = 3;
-constexpr std::uint64_t kStepsPerClause = 40;
+constexpr std::uint64_t kStepsPerClause = 60;
+/// Of one size. It bounds the memory.
+constexpr std::size_t kMostClauses = 300'000;
 
 /// Takes a recursive call to succeed, with results that pass any test.
 struct Hopeful : FirstSolution {
@@ -29,11 +31,11 @@ struct Hopeful : FirstSolution {
   }
 };
 
-/// Parts that a literal of three or more variables takes out may go unused, as in `L = [_|T]`.
+/// Parts that a literal with several outputs takes out may go unused, as in `L = [_|T]`.
 std::uint32_t may_be_loose(const Literal& literal) {
   const Form& form = *literal.form;
   std::uint32_t loose = 0;
-  if (form.recursive || form.outputs.size() < 2) return loose;
+  if (form.recursive || std::popcount(positions_with(*form.mode, Role::out)) < 2) return loose;
   for (const std::size_t i : form.outputs) loose |= 1U << literal.variables[i];
   return loose;
 }
@@ -78,7 +80,7 @@ std::vector<Catalogue::Entry> Catalogue::refine(const std::vector<Entry>& parent
   for (auto& list : literals) {
     std::erase_if(list, [&](const auto& entry) {
       const Term key = Term::from_bits(entry.second);
-      return !seen.insert(&key).second;
+      return seen.size() == kMostClauses || !seen.insert(&key).second;
     });
   }
   std::vector<std::vector<Entry>> viable(parents.size());

@@ -78,7 +78,8 @@ class Inventor {
   }
 
   void define(Term head, std::vector<Argument> arguments, const std::vector<Term>& bodies) {
-    if (!head || inventions_.size() == kMostInventions || bodies.size() >= bias_.max_clauses) return;
+    if (!head || inventions_.size() == kMostInventions || bodies.size() >= bias_.max_clauses)
+      return;
     Invention invention{{head, std::move(arguments)}};
     for (const Term body : bodies) {
       invention.definition.push_back(make_clause(head, body, terms_));
@@ -92,7 +93,7 @@ class Inventor {
     const Term head = head_named(name + "_path", 2);
     if (!head || !bias_.recursion) return;
     std::vector<Term> bodies = steps;
-    bodies.push_back(then(steps.size() == 1 ? steps.front() : head, head));
+    bodies.push_back(then(head, steps.size() == 1 ? steps.front() : head));
     define(head, {{type, Role::in}, {type, Role::out}}, bodies);
   }
 
@@ -112,7 +113,8 @@ class Inventor {
   }
 
   void add_chain(const Mode& first, const Mode& second) {
-    if (!is_link(first) || !is_link(second) || first.arguments[1].type != second.arguments[0].type) {
+    if (!is_link(first) || !is_link(second) ||
+        first.arguments[1].type != second.arguments[0].type) {
       return;
     }
     define(head_named(fmt::format("{}_then_{}", first.pattern.name(), second.pattern.name()), 2),

@@ -17,6 +17,8 @@ namespace {
 
 /// For each of the appraisal's hard searches.
 constexpr double kAppraisalSteps = 5e6;
+/// An appraisal follows every proof, and so never ends where the background does not.
+constexpr double kRunawaySeconds = 60;
 
 bool same_clause(const logic::Clause& a, const logic::Clause& b) {
   return a.head == b.head && a.body == b.body;
@@ -71,8 +73,9 @@ const TheoryAppraisal& Jury::appraisal_of(Finalist& finalist) const {
   // The negatives that it rightly leaves unproved add nothing but their number.
   const theory::Examples relevant{examples_.positive, finalist.wrong.negative};
   try {
-    finalist.appraisal = theory::appraise(background_, finalist.rules, relevant,
-                                          {.measures = {.steps = kAppraisalSteps}}, budget_);
+    finalist.appraisal = theory::appraise(
+        background_, finalist.rules, relevant, {.measures = {.steps = kAppraisalSteps}},
+        Budget({.threads = budget_.threads(), .time_limit = kRunawaySeconds}));
   } catch (const Error& error) {
     finalist.appraisal = TheoryAppraisal{.exact = false, .out_of_scope = {error.what()}};
   }
@@ -140,14 +143,16 @@ std::string Jury::why_not_explanatory(const Field& field, std::size_t allowed) {
 
 Induction Jury::by_default(const Field& field) const {
   Finalist& described = *shortest_description(field);
+  const auto description = static_cast<double>(described.description);
+  const double longest = described.wrong.negative.empty() ? longest_credible_if_clean(description)
+                                                          : longest_credible(description);
   Field credible = field;
   std::erase_if(credible, [&](const Finalist* each) {
-    return each->errors() > 0 || static_cast<double>(each->length) >
-                                     longest_credible(static_cast<double>(described.description));
+    return each->errors() > 0 || static_cast<double>(each->length) > longest;
   });
   if (Finalist* chosen = reinforced(credible)) {
     return verdict(*chosen, LearningMode::reinforced,
-                   "It gets every example right, in not many more symbols than the shortest "
+                   "It gets every example right, in not too many more symbols than the shortest "
                    "description. It is not shown to be explanatory: some of its rules rest on too "
                    "few examples to pay for their length.");
   }

@@ -109,7 +109,8 @@ class Proposer {
   [[nodiscard]] bool is_nearly_exact() const {
     const Cover& best = described_.best;
     const double mended = best.length + 6.0 * static_cast<double>(best.missed + best.wrong);
-    return wants_no_errors() || mended <= longest_credible(best.cost);
+    return wants_no_errors() || mended <= (best.wrong == 0 ? longest_credible_if_clean(best.cost)
+                                                           : longest_credible(best.cost));
   }
 
   void search_in_full() {

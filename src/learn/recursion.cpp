@@ -64,16 +64,17 @@ class RecursionSearch {
     for (unsigned i = 0; i < workers.size(); ++i) {
       tables_.push_back(std::make_unique<Tables>(language, workers[i]));
     }
-    const bool computes = std::ranges::count(language.groups(), Group::Kind::computed, &Group::kind) > 0;
-    const std::size_t reach = std::min<std::size_t>(language.facts(), 10'000) * (computes ? 10 : 100);
+    const bool computes =
+        std::ranges::count(language.groups(), Group::Kind::computed, &Group::kind) > 0;
+    const std::size_t reach =
+        std::min<std::size_t>(language.facts(), 10'000) * (computes ? 10 : 100);
     for (std::size_t i = 0; i < sample.end(); ++i) {
       allowance_.push_back(sample.atom(i) ? 2'000 + reach + 60 * extent(sample.atom(i)) : 0);
     }
     by_size_.resize(sample.positives());
     std::iota(by_size_.begin(), by_size_.end(), 0);
-    std::ranges::sort(by_size_, {}, [&](std::size_t i) {
-      return std::pair(allowance_[i], mix(mix(1, i), 1));
-    });
+    std::ranges::sort(by_size_, {},
+                      [&](std::size_t i) { return std::pair(allowance_[i], mix(mix(1, i), 1)); });
   }
 
   RecursionResult run() {
@@ -88,6 +89,12 @@ class RecursionSearch {
         grow_all(std::min<std::size_t>(size - 1, 3), 2, true);
       }
     }
+    // Shortening the base cases is cheap, so it is done even if the work has run out.
+    options_.limit = workers_.work() + options_.patience;
+    std::erase_if(shapes_, [](const auto& entry) {
+      return entry.first.first > 0 || entry.first.second == 0;
+    });
+    grow_all(2, 0, false);
     for (const std::optional<Partial>& best : {exact_, described_}) {
       if (!best) continue;
       result_.theories.push_back({{}, best->length, best->missed, best->wrong});
@@ -192,9 +199,10 @@ class RecursionSearch {
       Partial* next = nullptr;
       for (auto& [shape, theories] : shapes_) {
         for (Partial& theory : theories) {
-          const bool is_open = theory.tried_base < base_size || theory.tried_recursive < recursive_size;
-          if (is_open && (next == nullptr || description(theory, kLeastPrice) <
-                                                 description(*next, kLeastPrice))) {
+          const bool is_open =
+              theory.tried_base < base_size || theory.tried_recursive < recursive_size;
+          if (is_open && (next == nullptr ||
+                          description(theory, kLeastPrice) < description(*next, kLeastPrice))) {
             next = &theory;
           }
         }
@@ -248,6 +256,7 @@ class RecursionSearch {
       exact_ = without_idle_clauses(std::move(theory));
       options_.longest = static_cast<double>(exact_->length);
       options_.limit = std::min(options_.limit, workers_.work() + options_.patience);
+      reopen(*exact_);
       return;
     }
     if (theory.missed == 0) return;
@@ -267,13 +276,28 @@ class RecursionSearch {
     if (rivals.size() > kTheoriesGrown) rivals.pop_back();
   }
 
+  /// Makes way for a shorter base case in place of each one of a finished theory.
+  void reopen(const Partial& theory) {
+    for (std::size_t i = 0; theory.recursive > 1 && i + theory.recursive < theory.clauses.size();
+         ++i) {
+      Partial fewer = without(theory, i);
+      tables_[0]->use(fewer.clauses);
+      if (measure(fewer, *tables_[0])) shapes_[{0, i + 1}] = {std::move(fewer)};
+    }
+  }
+
+  [[nodiscard]] Partial without(const Partial& theory, std::size_t index) const {
+    const Clause* dropped = theory.clauses[index];
+    Partial fewer{.clauses = theory.clauses,
+                  .length = theory.length - Scope(language_, *dropped).length(),
+                  .recursive = theory.recursive - (is_recursive(*dropped) ? 1 : 0)};
+    fewer.clauses.erase(fewer.clauses.begin() + static_cast<std::ptrdiff_t>(index));
+    return fewer;
+  }
+
   Partial without_idle_clauses(Partial theory) {
     for (std::size_t i = theory.clauses.size(); i-- > 0;) {
-      Partial fewer = theory;
-      const Clause* dropped = fewer.clauses[i];
-      std::erase(fewer.clauses, dropped);
-      fewer.length -= Scope(language_, *dropped).length();
-      fewer.recursive -= is_recursive(*dropped) ? 1 : 0;
+      Partial fewer = without(theory, i);
       tables_[0]->use(fewer.clauses);
       if (measure(fewer, *tables_[0]) && fewer.missed == 0) theory = std::move(fewer);
     }
@@ -291,7 +315,8 @@ class RecursionSearch {
   /// By example, the steps after which a proof counts as running away.
   std::vector<std::uint64_t> allowance_;
   std::vector<std::size_t> by_size_;
-  /// Unfinished theories, by their numbers of clauses and of recursive ones.
+  /// Unfinished theories, by their numbers of clauses and of recursive ones. Those that `reopen`
+  /// makes count as having no clauses, so that they have no rivals.
   std::map<std::pair<std::size_t, std::size_t>, std::vector<Partial>> shapes_;
   std::size_t largest_step_ = 2;
   std::optional<Partial> exact_;

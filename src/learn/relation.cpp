@@ -73,7 +73,9 @@ const Reply& Relation::remember(const Term* call, Reply reply) const {
 }
 
 Oracle::Oracle(const logic::Program& background, const Budget& budget)
-    : prover_(background, {.unknown_fails = true}, budget.without_deadline()) {}
+    : background_(background),
+      has_tables_(std::ranges::any_of(background.predicates(), &logic::Predicate::tabled)),
+      prover_(background, {.unknown_fails = true}, budget.without_deadline()) {}
 
 bool Oracle::is_safe(const Relation& relation, const Term* call) {
   return relation.stored() || reply(relation, call).safe;
@@ -143,6 +145,8 @@ Reply Oracle::ask(const Relation& relation, const Term* call) {
     safe = safe && rows.size() <= kAnswersPerCall;
     return safe && !is_test;
   };
+  // Tables left by other calls would make the steps depend on which thread asks.
+  if (has_tables_) prover_.use(background_);
   try {
     ran_away = prover_.solve(relation.pattern(), {call, arity}, relation.patience, keep) ==
                logic::Outcome::out_of_steps;

@@ -125,6 +125,8 @@ class alignas(128) Oracle {
   Reply work_out(const Relation& relation, const Term* call);
   Reply ask(const Relation& relation, const Term* call);
 
+  const logic::Program& background_;
+  bool has_tables_;
   logic::Prover prover_;
   std::vector<Memo> memos_;
 };

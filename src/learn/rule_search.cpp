@@ -16,6 +16,8 @@ constexpr std::size_t kRulesPerLevel = 24;
 /// No positive is priced higher than a long rule that covers it alone.
 constexpr double kDearest = 40;
 constexpr std::size_t kShards = 16;
+/// Of one level, roughly. It bounds the memory.
+constexpr double kMostRefinements = 2e6;
 
 /// Whether `hash` is new to `set`.
 bool insert_hash(TupleSet& set, std::uint64_t hash) {
@@ -147,7 +149,10 @@ bool RuleSearch::pass(const Objective& objective, std::size_t width, double limi
 
     // The work that is left is shared among the levels that are left.
     const double levels = static_cast<double>(language_.bias().max_body - size);
-    const double affordable = std::max(0.0, limit - workers_.work()) / (each * levels);
+    double made = 1;
+    for (const Node& node : nodes) made += static_cast<double>(node.refinements.size());
+    const double affordable = std::min(std::max(0.0, limit - workers_.work()) / (each * levels),
+                                       kMostRefinements * static_cast<double>(nodes.size()) / made);
     const auto room = static_cast<std::size_t>(
         std::clamp<double>(affordable, kNarrowest, static_cast<double>(width)));
     whole = whole && open.size() <= room;
