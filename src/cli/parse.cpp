@@ -74,6 +74,11 @@ bool parse(const Command& command, std::span<const std::string> words) {
   } catch (const CLI::CallForHelp&) {
     return false;
   } catch (const CLI::ParseError& error) {
+    for (const Option& option : command.options) {
+      if (!option.placeholder.empty() && std::ranges::count(spellings(option), words.back()) > 0) {
+        throw UsageError(fmt::format("{} needs its {} after it", words.back(), option.placeholder));
+      }
+    }
     throw UsageError(error.what());
   }
   for (const std::string& word : app.remaining()) {

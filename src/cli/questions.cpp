@@ -20,6 +20,8 @@ struct Arguments {
   ExplainOptions explain;
 };
 
+std::string input_file(const std::string& name) { return name == "-" ? "/dev/stdin" : name; }
+
 void add_model(Command& command, Arguments& arguments) {
   command.has_csv = true;
   command.argument("MODEL", arguments.model,
@@ -89,10 +91,10 @@ int run(Session& session, Answer::Kind kind, Arguments& arguments, const CasesRu
   Question& question = arguments.question;
   question.limits = session.limits();
   for (const std::string& file : arguments.evidence_files) {
-    const std::vector<Finding> findings = read_evidence(file);
+    const std::vector<Finding> findings = read_evidence(input_file(file));
     question.evidence.insert(question.evidence.end(), findings.begin(), findings.end());
   }
-  const Model model = Model::load(arguments.model, arguments.format);
+  const Model model = Model::load(input_file(arguments.model), arguments.format);
   if (const auto status =
           cases ? cases(session, model, question, arguments.explain) : std::nullopt) {
     if (!arguments.dot_file.empty()) session.note("--dot draws one case, so it drew nothing here.");
@@ -168,7 +170,7 @@ Command info_command() {
   add_files(command, *arguments);
   command.run = [arguments](Session& session) {
     const Info info =
-        Model::load(arguments->model, arguments->format).info({.limits = session.limits()});
+        Model::load(input_file(arguments->model), arguments->format).info({.limits = session.limits()});
     if (!arguments->dot_file.empty()) session.write(arguments->dot_file, render_dot(info));
     show(session, info, arguments->dot_file);
     return 0;

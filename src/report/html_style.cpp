@@ -1,9 +1,9 @@
 #include "report/html_parts.hpp"
 
 namespace abduce::report {
+namespace {
 
-std::string_view style_sheet() {
-  return R"css(
+constexpr std::string_view kStyleSheet = R"css(
 .abduce {
   --paper: #fff; --ink: #1b2330; --quiet: #5b6678; --rule: #e0e4eb; --wash: #f3f5f9;
   --accent: #2563c9; --good: #15763f; --bad: #bf3626; --warning: #9a5b00;
@@ -57,7 +57,6 @@ std::string_view style_sheet() {
 .abduce .ab-table tr.ab-continued td { padding-top: 0; border-top: 0 }
 .abduce .ab-table th { color: var(--quiet); font-size: .85em; font-weight: 600; padding: .4em .94em; vertical-align: bottom }
 .abduce .ab-table .ab-number { text-align: right; white-space: nowrap }
-.abduce .ab-table .ab-wide { min-width: 14em }
 .abduce .ab-table .ab-meter { width: 17em; min-width: 4em }
 .abduce .ab-bar { position: relative; display: inline-block; width: 100%; height: .7em; border-radius: 3px; background: var(--rule) }
 .abduce .ab-bar i { display: block; height: 100%; border-radius: 3px; background: var(--accent) }
@@ -138,10 +137,14 @@ std::string_view style_sheet() {
 @media print {
   .abduce { padding: 0; font-size: 10pt }
   .abduce .ab-scroll { overflow: visible }
+  .abduce .ab-tree :is(summary, div) { white-space: normal }
   .abduce .ab-heat { font-size: .75em; break-inside: avoid }
   .abduce details::details-content { content-visibility: visible }
 }
 )css";
-}
+
+}  // namespace
+
+std::string_view style_sheet() { return kStyleSheet; }
 
 }  // namespace abduce::report

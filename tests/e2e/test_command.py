@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import os
 import pty
@@ -79,6 +80,8 @@ def test_a_file_of_findings_is_the_same_as_typing_them(abduce: Abduce) -> None:
     file = abduce.write("findings.txt", "# seen today\r\ndysp=yes\r\n")
     typed = abduce.json("query", ASIA, "-e", "xray=yes", "-e", "dysp=yes")
     assert abduce.json("query", ASIA, "-e", "xray=yes", "-E", file) == typed
+    piped = abduce.shell(f"cat {file} | abduce query {ASIA} -e xray=yes -E - --json")
+    assert json.loads(piped.stdout) == typed
 
 
 def test_minimal_explanations_come_with_a_proof(abduce: Abduce) -> None:

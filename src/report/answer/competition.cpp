@@ -72,7 +72,7 @@ std::string in_words(const Answer& answer, const Pair& pair, const Pair* previou
   auto [words, has_effect] = relation(answer, pair);
   if (!has_effect) return std::move(words);
   const bool said = previous != nullptr && relation(answer, *previous).first == words;
-  const std::string named = effect(answer, pair, true);
+  std::string named = effect(answer, pair, true);
   if (!said && words.size() + 2 + named.size() <= room) return words + ": " + named;
   if (named.size() <= room) return named;
   const std::string unnamed = effect(answer, pair, false);

@@ -92,7 +92,7 @@ Text standing(const Explanation& explanation) {
 
 std::string score_of(const Explanation& explanation) {
   if (!explanation.score) return "";
-  const std::string score = number(explanation.score);
+  std::string score = number(explanation.score);
   if (explanation.standard_error.value_or(0) == 0) return score;
   return score + " ± " + decimals(explanation.standard_error, 3);
 }

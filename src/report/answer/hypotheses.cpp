@@ -90,7 +90,7 @@ Text side(const Layout& layout, const Hypothesis& hypothesis, double sign) {
 void add_verdict(Layout& layout) {
   std::vector<const Hypothesis*> ranked = suspects(layout.answer);
   if (ranked.empty() || layout.answer.every_variable) return;
-  std::ranges::stable_sort(ranked, [](auto* a, auto* b) { return a->posterior > b->posterior; });
+  std::ranges::sort(ranked, {}, [](auto* h) { return std::pair(-h->posterior, h); });
   const Hypothesis& first = *ranked[0];
   const std::string chance = rough_percent(first.posterior);
   std::erase_if(ranked, [](auto* h) { return !h->likely(); });

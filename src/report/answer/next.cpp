@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "report/answer/sections.hpp"
 #include "report/numbers.hpp"
 
@@ -16,6 +18,7 @@ Text leader(const Layout& layout, const Outcome& outcome, bool by_number) {
   if (after.size() != ranking.explanations.size() + 1 || after.size() < 2) return {};
   const auto best = std::max_element(after.begin(), after.end() - 1);
   if (*best == 0) return "rules out every explanation listed";
+  if (after.size() == 2) return by_number ? "" : "the explanation goes to " + rough_percent(*best);
   if (by_number) return fmt::format("no. {} leads", best - after.begin() + 1);
   const Explanation& explanation = ranking.explanations[best - after.begin()];
   const std::string name = explanation.claims.size() > 3
@@ -31,8 +34,7 @@ std::vector<const Outcome*> possible(const Test& test) {
   for (const Outcome& outcome : test.outcomes) {
     if (outcome.probability > 0) outcomes.push_back(&outcome);
   }
-  std::ranges::stable_sort(outcomes,
-                           [](auto* a, auto* b) { return a->probability > b->probability; });
+  std::ranges::sort(outcomes, {}, [](auto* o) { return std::pair(-o->probability, o); });
   return outcomes;
 }
 
@@ -44,7 +46,7 @@ void add_outcomes(Layout& layout, const Test& test) {
   for (std::size_t i = 0; i < columns; ++i) {
     table.columns.push_back(number_column(fmt::format("No. {}", i + 1)));
   }
-  table.columns.push_back(text_column(""));
+  table.columns.insert(table.columns.end(), {number_column(brief ? "" : "Other"), text_column("")});
   const std::vector<const Outcome*> outcomes = possible(test);
   const std::size_t shown = layout.fit(outcomes.size(), brief ? 3 : 6, 12);
   for (std::size_t row = 0; row < shown; ++row) {
@@ -55,6 +57,8 @@ void add_outcomes(Layout& layout, const Test& test) {
     for (std::size_t i = 0; i < columns; ++i) {
       cells.emplace_back(i < outcome.posteriors.size() ? rough_percent(outcome.posteriors[i]) : "");
     }
+    const auto rest = outcome.posteriors.begin() + std::min(columns, outcome.posteriors.size());
+    cells.emplace_back(brief ? "" : muted(rough_percent(std::accumulate(rest, outcome.posteriors.end(), 0.0))));
     cells.emplace_back(leader(layout, outcome, !brief && !layout.on_page()));
     table.add(std::move(cells));
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <ranges>
 
 #include "report/answer/sections.hpp"
 
@@ -15,10 +16,10 @@ std::vector<const ProofStep*> steps_to_show(const std::vector<ProofStep>& proof,
   std::size_t wanted_above = 0;  // Going backwards, a shallower step is an ancestor.
   const bool prune = proof.size() > most &&
                      std::ranges::count(proof, ProofStep::Kind::assumption, &ProofStep::kind) > 0;
-  for (auto step = proof.rbegin(); step != proof.rend(); ++step) {
-    if (prune && step->kind != ProofStep::Kind::assumption && step->depth >= wanted_above) continue;
-    wanted_above = step->depth;
-    steps.push_back(&*step);
+  for (const ProofStep& step : std::views::reverse(proof)) {
+    if (prune && step.kind != ProofStep::Kind::assumption && step.depth >= wanted_above) continue;
+    wanted_above = step.depth;
+    steps.push_back(&step);
   }
   std::ranges::reverse(steps);
   steps.resize(std::min(steps.size(), most));
