@@ -51,6 +51,7 @@ Potential family_of(const Network& network, VariableId variable) {
 /// for the child, which is last, it has 1.
 std::vector<double> with_unassigned(const Potential& family, bool has_child) {
   std::vector<double> values;
+  values.reserve(family.values.size());
   for (const Weight weight : family.values) {
     values.push_back(weight.value() * (has_child ? kPriceOfAssigning : 1));
   }

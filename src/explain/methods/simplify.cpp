@@ -49,9 +49,16 @@ HWY_INLINE V choose(Reading reading, const Table& b, const Table& a, V evidence)
       hn::IfThenElseZero(beats(second, first), all(1 << Verdict::shift(reading))));
 }
 
+/// How many of the two are likely, in its place in a verdict. `a` sums to 1.
 HWY_INLINE V count_likely(const Table& a) {
-  return hn::IfThenElseZero(beats(a.both + a.first, a.second + a.neither), all(1)) +
-         hn::IfThenElseZero(beats(a.both + a.second, a.first + a.neither), all(1));
+  const V one = all(1 << Verdict::kLikelyShift);
+  return hn::IfThenElseZero(beats(a.both + a.first, all(0.5)), one) +
+         hn::IfThenElseZero(beats(a.both + a.second, all(0.5)), one);
+}
+
+/// Whether even the less probable of the two outweighs its negation.
+HWY_INLINE auto both_likely(const Table& a) {
+  return beats(a.both, a.neither + hn::Abs(a.first - a.second));
 }
 
 /// All three simplifications keep the true likelihood of each cell, and differ in its prior.
@@ -74,10 +81,8 @@ HWY_INLINE V verdict(const Table& before, const Table& after, const Table& likel
   return choose<rank>(Reading::mex1, mex1, mex1_after, evidence) +
          choose<rank>(Reading::mex2, mex2, mex2_after, evidence) +
          choose<rank>(Reading::ind, ind, ind_after, evidence) +
-         choose<rank>(Reading::truth, before, after, evidence) +
-         count_likely(after) * all(1 << Verdict::kLikelyShift) +
-         hn::IfThenElseZero(count_likely(ind_after) == all(2),
-                            all(1 << Verdict::kIndependentShift));
+         choose<rank>(Reading::truth, before, after, evidence) + count_likely(after) +
+         hn::IfThenElseZero(both_likely(ind_after), all(1 << Verdict::kIndependentShift));
 }
 
 template <Rank rank>
