@@ -1,6 +1,7 @@
 """Networks and programs, and the questions that they answer."""
 
 import os
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -35,6 +36,10 @@ class Model:
         if not isinstance(loaded, _core.Model):
             raise TypeError("get a Model from abduce.load(path), abduce.parse or abduce.Builder")
         self._loaded = loaded
+        _MODELS.add(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Model, (self._loaded,)
 
     @property
     def name(self) -> str:
@@ -277,6 +282,18 @@ class Model:
     ) -> CaseSummary:
         """Sums up `query_cases`, and scores it against the known outcomes in the column `truth`."""
         return _tables.summarise(self._loaded, cases, locals())
+
+
+_MODELS: weakref.WeakSet[Model] = weakref.WeakSet()
+
+
+def _recover_from_fork() -> None:
+    if _core.forget_running_calls():
+        for model in list(_MODELS):
+            model._loaded.recover_from_fork()
+
+
+os.register_at_fork(after_in_child=_recover_from_fork)
 
 
 def load(path: PathLike, format: str | None = None) -> Model:

@@ -103,6 +103,15 @@ nb::dict variables(const Model& model) {
   return states;
 }
 
+/// A program's tables have locks, and a fork may have caught one held and its table half written.
+/// So the old program is neither used nor destroyed. A network's caches never wait for a lock.
+void recover_from_fork(Model& model) {
+  if (model.loaded().program() == nullptr) return;
+  const nb::bytes state = pickle(model);
+  Model fresh = unpickle({state.c_str(), state.size()});
+  new (&model) Model(std::move(fresh));
+}
+
 }  // namespace
 
 void bind_model(nb::module_& module) {
@@ -114,12 +123,14 @@ void bind_model(nb::module_& module) {
       .def("explain", explain_findings)
       .def("next", next)
       .def("info", info)
+      .def("recover_from_fork", recover_from_fork)
       .def("__getstate__", pickle)
       .def("__setstate__", [](Model& model, const nb::bytes& state) {
         new (&model) Model(unpickle({state.c_str(), state.size()}));
       });
   module.def("load", load, nb::arg().none(), nb::arg().none());
   module.def("parse", parse, nb::arg().none(), nb::arg().none(), nb::arg().none());
+  module.def("forget_running_calls", forget_running_calls);
   module.def("study", run_study);
 }
 

@@ -13,6 +13,9 @@ using Clock = std::chrono::steady_clock;
 /// Taking the GIL from a busy thread costs 5 ms, so a short call never does.
 constexpr std::chrono::milliseconds kSignalInterval{100};
 
+/// The GIL guards it.
+int running_calls = 0;
+
 void take_gil(PyThreadState* thread) {
   try {
     PyEval_RestoreThread(thread);
@@ -40,7 +43,10 @@ struct Release {
 
 }  // namespace
 
+bool forget_running_calls() { return std::exchange(running_calls, 0) > 0; }
+
 void run_released(Limits& limits, const std::function<void()>& work) {
+  ++running_calls;
   Release release;
   std::exception_ptr failure;
   try {
@@ -51,6 +57,7 @@ void run_released(Limits& limits, const std::function<void()>& work) {
   }
   limits.cancelled = nullptr;
   take_gil(release.thread);
+  --running_calls;
   if (release.raised) throw nb::python_error();
   if (failure) std::rethrow_exception(failure);
 }

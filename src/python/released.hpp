@@ -12,6 +12,9 @@ namespace abduce::python {
 /// what one of them raises (KeyboardInterrupt, for Ctrl-C) replaces the work's outcome.
 void run_released(Limits& limits, const std::function<void()>& work);
 
+/// For the child of a fork: whether threads, which the child does not have, were in `run_released`.
+bool forget_running_calls();
+
 template <class Work>
 auto released(Limits& limits, Work work) {
   std::optional<decltype(work())> result;

@@ -43,6 +43,25 @@ for _ in range(5):
     assert run_script(script, tmp_path).split() == ["0"] * 5
 
 
+def test_a_fork_does_not_inherit_a_programs_locks(tmp_path: Path) -> None:
+    # The thread spends much of its time adding terms to the store, which has locks.
+    script = """
+import itertools, os, signal, threading, abduce
+model = abduce.parse("0.5::c. h(_). g(X) :- between(1, 300, Y), h(t(X, Y)), Y > 299, c.", "pl")
+def keep_asking():
+    for i in itertools.count():
+        model.query(None, f"g({i})")
+threading.Thread(target=keep_asking, daemon=True).start()
+for _ in range(60):
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        os._exit(model.query(None, "g(x)").posteriors != {"g(x)": 0.5})
+    assert os.waitpid(child, 0)[1] == 0
+print("none hung")
+"""
+    assert run_script(script, tmp_path) == "none hung\n"
+
+
 @pytest.mark.parametrize(
     "call",
     [
