@@ -4,6 +4,7 @@ from typing import Any
 
 from abduce import _core
 from abduce._record import Measure, PathLike, Record, Result
+from abduce.errors import InputError
 
 
 class Loss(Record):
@@ -125,6 +126,8 @@ class LearnedTheory(Result):
 
     def save(self, path: PathLike) -> None:
         """Writes `program`, which SWI-Prolog loads beside the background, whole or not at all."""
+        if self.kind is None:
+            raise InputError(f"no theory was found, so none is written. {self.reason}")
         _core.write_file(path, self.program)
 
     def _tables(self) -> tuple[type[Record], dict[str, Any]]:

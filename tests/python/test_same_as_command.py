@@ -148,6 +148,13 @@ def test_prolog_in_memory_is_as_in_files() -> None:
         abduce.learn("task", examples=examples)
 
 
+def test_no_theory_replaces_no_file() -> None:
+    nothing = abduce.learn(examples=abduce.Prolog.examples("p(a)", "p(b)"), mode="explanatory")
+    with pytest.raises(abduce.InputError, match="no theory was found"):
+        nothing.save("lawn.pl")
+    assert Path("lawn.pl").read_text() == FILES["lawn.pl"]
+
+
 def test_a_saved_revision_is_the_commands() -> None:
     revision = abduce.revise("order/p3.pl", "order/observations.pl", "order/bk.pl", "order/exs.pl")
     revision.save("ours.pl")
