@@ -87,6 +87,7 @@ bool Loader::obey(Term goal) {
   } else if (goal.is("use_module", 2) || goal.is("use_module", 1) || goal.is("consult", 1) ||
              goal.is("ensure_loaded", 1) || goal.is("include", 1) || goal.is("load_external", 1)) {
     for (const Term file : items(goal.arg(0))) consult(file);
+    if (goal.arity() == 2) rename_imports(goal.arg(1));
   } else if (goal.is_compound() && (name == "dynamic" || name == "multifile" || name == "table")) {
     for (const Term specification : goal.args()) declare(specification, name == "table");
   } else if (goal.is("op", 3)) {
@@ -166,6 +167,16 @@ void Loader::consult(Term file) {
   if (kept != nullptr) kept->emplace(path.string(), source.text);
   include(std::move(source));
   --depth_;
+}
+
+/// `use_module(File, [member/2 as in])` defines the new name.
+void Loader::rename_imports(Term imports) {
+  for (const Term item : items(imports)) {
+    const Functor old = item.is("as", 2) ? read_indicator(item.arg(0), terms_) : Functor();
+    if (!old || !item.arg(1).is_atom() || item.arg(1).name() == old.name()) continue;
+    const Term body = most_general(old, terms_);
+    add(terms_.make(item.arg(1).name(), body.args()), body, Clause::Kind::ordinary);
+  }
 }
 
 void Loader::use_library(Term name) {

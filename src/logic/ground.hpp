@@ -34,11 +34,6 @@ struct Inference {
 Program load_program(Source source, const Budget& budget = {}, Consulted* files = nullptr,
                      const Inference& inference = {});
 
-inline Program load_program(Source source, const Budget& budget, Consulted* files,
-                            const decltype(Inference::posteriors)& posteriors) {
-  return load_program(std::move(source), budget, files, Inference{posteriors, {}});
-}
-
 /// Fills `kind`, `predicates`, `queries`, `evidence` and `constraints`.
 void describe(const Program& program, Info& info, const Budget& budget);
 

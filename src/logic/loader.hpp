@@ -42,6 +42,7 @@ class Loader {
   void directive(Term body);
   bool obey(Term goal);
   void consult(Term file);
+  void rename_imports(Term imports);
   void use_library(Term name);
   void declare(Term specification, bool tabled);
   void add_operators(Term goal);

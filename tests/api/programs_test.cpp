@@ -346,6 +346,8 @@ TEST(Programs, ReadProbLogsAndCplintsOtherForms) {
 TEST(Programs, UseProbLogsLibraries) {
   expect_posteriors("s(a,1). s(a,3). 0.4::s(a,8). t(K, avg<V>) :- s(K,V). query(t(_,_)).",
                     {{"t(a,2.0)", 0.6}, {"t(a,4.0)", 0.4}});
+  expect_posteriors(":- use_module(library(lists), [member/2 as in]). q :- in(1, [1]). query(q).",
+                    {{"q", 1}});
   expect_posteriors("0.4::one:b. two:X :- one:X. query(two:b).", {{"two:b", 0.4}});
   expect_posteriors(":- use_module(library(scope)). 0.4::s:b. t:c. q :- [s,t]:(b,c). query(q).",
                     {{"q", 0.4}});
