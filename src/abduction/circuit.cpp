@@ -71,6 +71,7 @@ Circuit sorted(const Circuit& circuit, std::vector<Wire>* places) {
   }
   const logic::Lists successors(circuit.size(), edges);
   std::vector<GateId> roots;
+  roots.reserve(circuit.required.size());
   for (const Wire wire : circuit.required) roots.push_back(wire.gate());
   const std::vector<bool> needed = logic::reachable(successors, roots);
   const logic::Lists components = logic::strong_components(successors).members;

@@ -78,6 +78,7 @@ CostedSet CoreSearch::costed(std::vector<InputId> model) const {
 /// Rules out the set and its supersets.
 CostedSet CoreSearch::take(CostedSet set) {
   std::vector<int> not_all;
+  not_all.reserve(set.members.size());
   for (const InputId input : set.members) not_all.push_back(-solver_.literal_of(input));
   solver_.add_clause(not_all);
   incumbent_.reset();
@@ -103,7 +104,8 @@ void CoreSearch::relax(std::span<const int> core) {
   for (const int literal : core) {
     broken.push_back(-literal);
     const Penalty penalty = penalties_[literal];
-    if ((penalties_[literal].weight -= least) == 0) penalties_.erase(literal);
+    penalties_[literal].weight -= least;
+    if (penalty.weight == least) penalties_.erase(literal);
     if (penalty.counter) pending_.push_back({least, penalty.counter, penalty.limit + 1});
   }
   solver_.add_clause(broken);

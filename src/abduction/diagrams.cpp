@@ -267,9 +267,7 @@ Node Diagrams::family_of(std::span<const std::vector<Level>> sets) {
   Node all = kZero;
   for (const std::vector<Level>& set : sets) {
     Node one = kOne;
-    for (auto member = set.rbegin(); member != set.rend(); ++member) {
-      one = family(*member, kZero, one);
-    }
+    for (std::size_t member = set.size(); member-- > 0;) one = family(set[member], kZero, one);
     all = unite(all, one);
   }
   return all;

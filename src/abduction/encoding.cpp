@@ -19,6 +19,7 @@ std::vector<bool> may_be_assumed(const Encoding& encoding, const Request& reques
   std::vector<bool> allowed(graph.atoms.size(), true);
   if (encoding.undeclared && request.hypotheses.empty()) {
     std::vector<AtomId> roots;
+    roots.reserve(encoding.observed.size());
     for (const Observed& observed : encoding.observed) roots.push_back(observed.atom);
     allowed = logic::reachable(logic::dependencies(graph), roots);
   }
@@ -61,6 +62,7 @@ std::vector<Meaning> uncertain_things(const Encoding& encoding, const Request& r
   }
   std::ranges::stable_sort(things, {}, [](const auto& thing) { return thing.first; });
   std::vector<Meaning> result;
+  result.reserve(things.size());
   for (const auto& thing : things) result.push_back(thing.second);
   return result;
 }
@@ -188,6 +190,7 @@ std::vector<std::string> Encoding::claims(InputId input) const {
   const std::vector<std::string>& heads = labels[meaning.choice];
   if (meaning.alternative < heads.size()) return {heads[meaning.alternative]};
   std::vector<std::string> denials;
+  denials.reserve(heads.size());
   for (const std::string& head : heads) denials.push_back("\\+" + head);
   return denials;
 }

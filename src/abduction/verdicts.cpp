@@ -18,6 +18,7 @@ std::vector<bool> assumes_an_observation(const Encoding& encoding) {
   std::vector<bool> seen(encoding.graph.atoms.size());
   for (const auto [atom, positive] : encoding.observed) seen[atom] = positive;
   std::vector<bool> result;
+  result.reserve(encoding.meanings.size());
   for (const Meaning& meaning : encoding.meanings) {
     result.push_back(meaning.atom != logic::kNoAtom && seen[meaning.atom]);
   }
