@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "logic/rebuild.hpp"
+
 namespace abduce::logic {
 namespace {
 
@@ -23,7 +25,7 @@ std::optional<std::uint32_t> ground_hash(Term term, int depth = 0) {
   for (const Term arg : term.args()) {
     const std::optional<std::uint32_t> part = ground_hash(arg.resolved(), depth + 1);
     if (!part) return std::nullopt;
-    hash = mix_hash(hash, *part);
+    hash = hash_argument(hash, *part);
   }
   return hash;
 }

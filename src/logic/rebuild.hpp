@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,15 @@ namespace abduce::logic {
 /// Deeper than any term that fits a file. Only a cyclic term, as made by `X = f(X)`, gets there.
 constexpr std::size_t kCyclicDepth = std::size_t{1} << 24;
 [[noreturn]] void throw_cyclic_term();
+
+/// One step of a compound's hash. It is one-to-one in the argument's hash, so that the hashes of
+/// s(0), s(s(0)), ... do not fall into a short cycle, as those of a random function would.
+inline std::uint32_t hash_argument(std::uint32_t seed, std::uint32_t argument) {
+  std::uint32_t hash = seed * 0x9E3779B1 + argument;
+  hash = (hash ^ hash >> 16) * 0x85EBCA6B;
+  hash = (hash ^ hash >> 13) * 0xC2B2AE35;
+  return hash ^ hash >> 16;
+}
 
 /// Stores a copy of a term with its variables replaced. It keeps its stacks between calls.
 class Rebuilder {

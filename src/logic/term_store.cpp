@@ -166,7 +166,7 @@ Term Terms::make(Functor functor, std::span<const Term> args) {
   std::uint32_t hash = functor.hash();
   std::uint32_t variables = 0;
   for (const Term arg : args) {
-    hash = mix_hash(hash, arg.hash());
+    hash = hash_argument(hash, arg.hash());
     variables = std::max(variables, arg.variables());
   }
   return intern({functor, hash, variables, Term::Kind::compound}, args);
