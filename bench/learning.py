@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from harness import Row, Setting, time_process
 
 PATIENCE = 120.0
+WORTH_SHARING = 0.3
+"""Seconds below which a run is mostly start-up and reading."""
 
 
 def run(setting: Setting) -> Iterator[Row]:
@@ -39,6 +41,12 @@ def run(setting: Setting) -> Iterator[Row]:
             agree=ours >= theirs - margin(peer),
             note=f"balanced accuracy {ours:.1f}% against {theirs:.1f}% (recorded{stopped})",
         )
+        if timed.seconds >= WORTH_SHARING:
+            two = time_process([*words[:-1], "2"], PATIENCE)
+            wall, agree = (two.wall, two.output == timed.output) if two else (None, None)
+            yield Row(
+                "learning on two threads", name, wall, "one thread", timed.wall, agree, "wall time"
+            )
 
 
 def margin(peer: dict[str, str]) -> float:

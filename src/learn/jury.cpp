@@ -38,8 +38,8 @@ std::string describe(const Finalist& chosen) {
   if (chosen.rules.empty())
     return "No rule found is shorter than the examples that it would cover.";
   if (chosen.errors() == 0) return "It is the shortest description found, and needs no exceptions.";
-  return fmt::format("This is the shortest description found: {} symbols of rules, and {} for {}.",
-                     chosen.length, chosen.description - chosen.length,
+  return fmt::format("This is the shortest description found: {} of rules, and {} for {}.",
+                     counted(chosen.length, "symbol"), chosen.description - chosen.length,
                      counted(chosen.errors(), "exception"));
 }
 

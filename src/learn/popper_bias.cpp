@@ -43,6 +43,13 @@ std::string as_prolog(std::string text) {
   return text;
 }
 
+/// Whether a sentence that is not Prolog has something of clingo's own, and so may be no mistake.
+bool may_be_clingo(std::string_view sentence) {
+  constexpr std::array<std::string_view, 5> kSigns = {"#", "{", "@", "..", "()"};
+  return std::ranges::any_of(
+      kSigns, [&](std::string_view sign) { return sentence.find(sign) != sentence.npos; });
+}
+
 class BiasReader {
  public:
   BiasReader(const Source& source, const logic::Program& background)
@@ -93,8 +100,9 @@ class BiasReader {
     logic::Diagnostics faults;
     while (const logic::Sentence* sentence = reader.next()) {
       const Term term = sentence->term;
-      const auto typed = std::string_view(text).substr(sentence->begin, sentence->end - sentence->begin);
-      if (!term && typed.find_first_of("#{@") == typed.npos && typed.find("..") == typed.npos) {
+      const auto typed =
+          std::string_view(text).substr(sentence->begin, sentence->end - sentence->begin);
+      if (!term && !may_be_clingo(typed)) {
         faults.add(source_, sentence->error_offset, sentence->error);
       } else if (!term) {
         ignore(sentence->begin, sentence->end, "only facts and plain rules are read");
@@ -162,28 +170,33 @@ class BiasReader {
     const std::vector<std::string> directives(kDirectives.begin(), kDirectives.end());
     for (const Line& line : lines_) {
       const std::string name = logic::to_text(line.head.functor());
-      if (called.contains(line.head.functor()) || std::ranges::count(directives, name) > 0) continue;
+      if (called.contains(line.head.functor()) || std::ranges::count(directives, name) > 0)
+        continue;
       ignore(line.begin, line.end, "no such directive" + did_you_mean(name, directives));
     }
   }
 
-  [[nodiscard]] Place place_of(Term fact) const {
+  /// The first that can give this answer.
+  [[nodiscard]] const Line& line_of(Term fact) const {
     const auto line = std::ranges::find_if(lines_, [&](const Line& each) {
       std::vector<Term> values;
       return logic::match(each.head, fact, values);
     });
-    return source_.place(line == lines_.end() ? 0 : line->begin);
+    return line == lines_.end() ? lines_.front() : *line;
   }
+  [[nodiscard]] Place place_of(Term fact) const { return source_.place(line_of(fact).begin); }
 
   std::vector<Term> answers(std::string_view name, std::size_t arity) {
     const Term goal = logic::most_general(terms_.functor(name, arity), terms_);
     logic::Prover prover(program_, {.unknown_fails = true, .errors_fail = true, .table_all = true});
     std::vector<Term> found;
     std::unordered_set<Term> seen;
-    const auto outcome = prover.solve(goal, {}, kStepsPerDirective, [&](const logic::Solution& each) {
-      if (const Term fact = each.instance(goal); seen.insert(fact).second) found.push_back(fact);
-      return true;
-    });
+    const auto outcome =
+        prover.solve(goal, {}, kStepsPerDirective, [&](const logic::Solution& each) {
+          if (const Term fact = each.instance(goal); seen.insert(fact).second)
+            found.push_back(fact);
+          return true;
+        });
     if (outcome == logic::Outcome::out_of_steps) {
       throw InputError(fmt::format("the rules for {} do not end", name), source_.place(0));
     }
@@ -228,9 +241,10 @@ class BiasReader {
       }
     }
     if (named && !applied) {
-      throw InputError(fmt::format("{} has {}, but its predicate is declared with another arity",
-                                   logic::brief(fact), counted(items.size(), "argument")),
-                       place_of(fact));
+      const Line& line = line_of(fact);
+      ignore(line.begin, line.end,
+             fmt::format("{} is not declared with {}", logic::brief(fact.arg(0)),
+                         counted(items.size(), "argument")));
     }
   }
 

@@ -21,8 +21,11 @@ struct Rows {
   std::uint32_t count = 0;
 };
 
+/// One step of a 64-bit hash. Small seeds and values must not cancel, since clauses are told apart
+/// by their hashes alone.
 inline std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
-  const std::uint64_t mixed = (seed ^ value) * 0x9E3779B97F4A7C15;
+  const std::uint64_t mixed =
+      ((seed + 0x632BE59BD9B4E019) * 0xD6E8FEB86659FD93 ^ value) * 0x9E3779B97F4A7C15;
   return mixed ^ mixed >> 29;
 }
 

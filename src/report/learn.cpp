@@ -127,7 +127,7 @@ Document layout(const LearnedTheory& theory, const RenderOptions& options) {
     document.add(List{{theory.limits_met.begin(), theory.limits_met.end()}});
   }
   if (theory.appraisal) {
-    document.heading("Appraisal", "of the rules, on the training examples");
+    document.heading("Appraisal", "of the rules alone, on the training examples");
     add_review(document, *theory.appraisal, options, {}, Show::detail);
     define_appraisal_terms(document);
   }

@@ -168,6 +168,14 @@ TEST(Induce, RecursesOverListsWithArithmetic) {
   EXPECT_EQ(directives(task.background, found.rules), "");
 }
 
+TEST(Induce, CountsDownPastAPredicateThatNeverEnds) {
+  const Task task = task_of(
+      "zero(0). prev(A,B) :- A > 0, B is A-1. loop(X) :- loop(X).",
+      repeat(12, [](int i) { return example(i % 2 == 0, fmt::format("even({})", 3 * i)); }));
+  EXPECT_EQ(rules_of(run(task)),
+            (Lines{"even(A) :- zero(A).", "even(A) :- prev(A,B), prev(B,C), even(C)."}));
+}
+
 TEST(Induce, InventsAPredicateWhereThatIsShorter) {
   const std::string tree = repeat(15, [](int i) {
     return fmt::format("left(n{0},n{1}). right(n{0},n{2}).\n", i + 1, 2 * i + 2, 2 * i + 3);
@@ -285,10 +293,30 @@ TEST(PopperBias, NamesEachLineThatItCannotHonour) {
   EXPECT_NE(task.bias.warnings[3].find("q/1"), std::string::npos);
 }
 
+TEST(PopperBias, InfersATypeThatIsDeclaredWithTheWrongArity) {
+  const Task task =
+      task_of("p(a).", "pos(f(a)).", "head_pred(f,1). body_pred(p,1). type(p,(x,y)).");
+  EXPECT_EQ(task.bias.warnings,
+            Lines{"text:1: not honoured: type(p,(x,y)). (p is not declared with 2 arguments)"});
+  EXPECT_EQ(task.bias.bodies.at(0).arguments[0].type, task.bias.heads.at(0).arguments[0].type);
+}
+
+TEST(PopperBias, GivesABiasOrAnErrorWithAPlaceWhereverItIsCut) {
+  const std::string whole = Source::read("examples/recalls/bias.pl").text;
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    try {
+      EXPECT_EQ(
+          task_of("contains(a,b).", "pos(recall(a)).", whole.substr(0, size)).bias.heads.size(),
+          1U);
+    } catch (const InputError& error) {
+      EXPECT_GT(error.place().line, 0U) << size;
+    }
+  }
+}
+
 TEST(PopperBias, RefusesWhatMakesNoSense) {
-  for (const char* bias :
-       {"body_pred(p,1).", "head_pred(f,1). max_body(99).", "head_pred(f,1",
-        "head_pred(f,1). type(f,(a,b)).", "head_pred(f,1). direction(f,(up,))."}) {
+  for (const char* bias : {"body_pred(p,1).", "head_pred(f,1). max_body(99).", "head_pred(f,1",
+                           "head_pred(f,1). direction(f,(up,))."}) {
     EXPECT_THROW(task_of("p(a).", "pos(f(a)).", bias), InputError) << bias;
   }
 }
