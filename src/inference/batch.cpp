@@ -44,14 +44,14 @@ struct Batch::Job {
     if (!plan) return;
     const double planning = kCostOfATable * static_cast<double>(problem.values.size());
     double alone = kMostWork;
-    if (plan->lane_work > planning || expected_rows < kShortestVectorRun) {
+    if (plan->lane_work > planning || expected_rows < kWidestVector) {
       alone = engine->cost(first_row, scopes, budget).work;
       // Each of many rows has zeros of its own, and so needs a plan of its own.
-      alone += expected_rows < kShortestVectorRun ? planning / 4 : 2 * planning;
+      alone += expected_rows < kWidestVector ? planning / 4 : 2 * planning;
     }
     const auto lanes_win = [&](double margin) {
-      const bool cached = plan->lane_entries * kShortestVectorRun < kLastCacheEntries;
-      const double idle = std::max(1.0, double{kShortestVectorRun} / expected_rows);
+      const bool cached = plan->lane_entries * kWidestVector < kLastCacheEntries;
+      const double idle = std::max(1.0, double{kWidestVector} / expected_rows);
       return plan->lane_work * idle * (cached ? kSpeedOfLanes : 2 * kSpeedOfLanes) < margin * alone;
     };
     // Rounded, so that like batches share a plan.
@@ -175,7 +175,7 @@ struct Batch::Job {
 
   Problem problem;
   std::shared_ptr<const Plan> plan;
-  std::size_t lanes = kShortestVectorRun;
+  std::size_t lanes = kWidestVector;
   bool chosen = false;
   /// Set if the rows run as lanes.
   std::optional<Placement> placement;

@@ -107,11 +107,17 @@ void merge_axes(Cursor a, Cursor b, Cursor out, Sizes sizes, Nest& nest) {
   }
 }
 
+/// Whether to stretch each `block` entries of an operand to a whole `run`; see `expand`.
+bool worth_expanding(const Nest& nest, std::int64_t Loop::* stride, std::size_t block,
+                     std::size_t run) {
+  return nest.extent(stride) / block * run <= std::min(kMostExpanded, nest.size / 2);
+}
+
 /// A contraction's loops, dealt out among the three of a tile and the two around it.
 struct Schedule {
   Schedule(const Nest& nest, bool laned) {
     for (const Loop& loop : nest.all()) {
-      if (open && (open = joins_run(loop, nest.size, laned))) {
+      if (open && (open = joins_run(loop, nest, laned))) {
         run.add(loop);
         continue;
       }
@@ -123,14 +129,21 @@ struct Schedule {
     }
   }
 
-  [[nodiscard]] bool joins_run(const Loop& loop, std::size_t work, bool laned) const {
+  [[nodiscard]] bool joins_run(const Loop& loop, const Nest& nest, bool laned) const {
     if (laned && run.count == 0) return true;
-    if (!laned && work <= kScalarWork) return false;
-    if (!laned && run.size < kShortestVectorRun) return true;
+    if (!laned && nest.size <= kScalarWork) return false;
+    if (!laned && run.size < kWidestVector / 2) return true;
     const auto stays = [&](std::int64_t Loop::* stride) {
       const Access access = run.access(stride);
       return access == Access::gather || (access == Access::contiguous) == (loop.*stride != 0);
     };
+    if (run.size < kWidestVector && !laned) {  // Half a vector of loads beats a whole one gathered.
+      const auto cheap = [&](std::int64_t Loop::* stride) {
+        const std::size_t block = run.extent(stride) * (loop.*stride != 0 ? loop.size : 1);
+        return stays(stride) || worth_expanding(nest, stride, block, run.size * loop.size);
+      };
+      return cheap(&Loop::a) && cheap(&Loop::b);
+    }
     return loop.out != 0 && run.size * loop.size <= kLongestRun && stays(&Loop::a) &&
            stays(&Loop::b);
   }
@@ -178,9 +191,8 @@ class Contraction {
       operand.access = run.access(stride);
       if (operand.access == Access::gather) {
         operand.gather = run.offsets(stride, space);
-        const std::size_t size = nest.extent(stride);
-        if (size / run.extent(stride) * run.size <= std::min(kMostExpanded, nest.size / 2)) {
-          values = expand(values, size, stride, schedule_, operand, copy);
+        if (worth_expanding(nest, stride, run.extent(stride), run.size)) {
+          values = expand(values, nest.extent(stride), stride, schedule_, operand, copy);
         }
       }
       operand.rows = schedule_.rows.offsets(stride, space);
@@ -244,7 +256,7 @@ class Contraction {
     const Number* b = b_ + b_offset;
     if (swapped_) std::swap(a, b);
     if constexpr (std::is_same_v<Number, double>) {
-      if (tile_.run >= kShortestVectorRun) return vector_tile(semiring, tile_, a, b, out);
+      if (tile_.run >= kWidestVector / 2) return vector_tile(semiring, tile_, a, b, out);
     }
     scalar_tile<semiring>(tile_, a, b, out);
   }

@@ -12,11 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace abduce::inference::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Doubles = hn::CappedTag<double, kShortestVectorRun>;
-using Vector = hn::Vec<Doubles>;
-
-template <Access access>
-HWY_INLINE Vector load(const double* first, const std::int64_t* gather, std::size_t i) {
+template <class Doubles, Access access>
+HWY_INLINE hn::Vec<Doubles> load(const double* first, const std::int64_t* gather, std::size_t i) {
   if constexpr (access == Access::broadcast) {
     return hn::Set(Doubles(), *first);
   } else if constexpr (access == Access::contiguous) {
@@ -26,11 +23,13 @@ HWY_INLINE Vector load(const double* first, const std::int64_t* gather, std::siz
   }
 }
 
-template <Semiring semiring, Access left, Access right>
+template <class Doubles, Semiring semiring, Access left, Access right>
 struct Kernel {
+  using Vector = hn::Vec<Doubles>;
+
   static HWY_INLINE Vector term(const Tile& tile, const double* a, const double* b, std::size_t i) {
-    const Vector x = load<left>(a, tile.a.gather, i);
-    const Vector y = load<right>(b, tile.b.gather, i);
+    const Vector x = load<Doubles, left>(a, tile.a.gather, i);
+    const Vector y = load<Doubles, right>(b, tile.b.gather, i);
     return semiring == Semiring::max_sum ? hn::Add(x, y) : hn::Mul(x, y);
   }
 
@@ -85,30 +84,39 @@ struct Kernel {
   }
 };
 
-template <Semiring semiring>
+template <class Doubles, Semiring semiring>
 void by_access(const Tile& tile, const double* a, const double* b, double* out) {
   using enum Access;
   if (tile.b.access == gather) {
-    Kernel<semiring, gather, gather>::run(tile, a, b, out);
+    Kernel<Doubles, semiring, gather, gather>::run(tile, a, b, out);
   } else if (tile.a.access == gather && tile.b.access == contiguous) {
-    Kernel<semiring, gather, contiguous>::run(tile, a, b, out);
+    Kernel<Doubles, semiring, gather, contiguous>::run(tile, a, b, out);
   } else if (tile.a.access == gather) {
-    Kernel<semiring, gather, broadcast>::run(tile, a, b, out);
+    Kernel<Doubles, semiring, gather, broadcast>::run(tile, a, b, out);
   } else if (tile.b.access == contiguous) {
-    Kernel<semiring, contiguous, contiguous>::run(tile, a, b, out);
+    Kernel<Doubles, semiring, contiguous, contiguous>::run(tile, a, b, out);
   } else {
-    Kernel<semiring, contiguous, broadcast>::run(tile, a, b, out);
+    Kernel<Doubles, semiring, contiguous, broadcast>::run(tile, a, b, out);
+  }
+}
+
+template <Semiring semiring>
+void by_width(const Tile& tile, const double* a, const double* b, double* out) {
+  if (tile.run >= kWidestVector) {
+    by_access<hn::CappedTag<double, kWidestVector>, semiring>(tile, a, b, out);
+  } else {
+    by_access<hn::CappedTag<double, kWidestVector / 2>, semiring>(tile, a, b, out);
   }
 }
 
 void by_semiring(Semiring semiring, const Tile& tile, const double* a, const double* b,
                  double* out) {
   if (semiring == Semiring::sum_product) {
-    by_access<Semiring::sum_product>(tile, a, b, out);
+    by_width<Semiring::sum_product>(tile, a, b, out);
   } else if (semiring == Semiring::max_product) {
-    by_access<Semiring::max_product>(tile, a, b, out);
+    by_width<Semiring::max_product>(tile, a, b, out);
   } else {
-    by_access<Semiring::max_sum>(tile, a, b, out);
+    by_width<Semiring::max_sum>(tile, a, b, out);
   }
 }
 

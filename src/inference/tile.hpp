@@ -58,8 +58,8 @@ void scalar_tile(const Tile& tile, const Number* a, const Number* b, Number* out
   }
 }
 
-/// The shortest run that `vector_tile` takes: a whole vector on every target.
-constexpr std::size_t kShortestVectorRun = 8;
+/// The most doubles in a vector. `vector_tile` takes runs of half that or more.
+constexpr std::size_t kWidestVector = 8;
 
 /// With the widest vectors that this processor has.
 void vector_tile(Semiring semiring, const Tile& tile, const double* a, const double* b,
