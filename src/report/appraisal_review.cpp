@@ -284,6 +284,7 @@ class Review {
     Table table{{text_column("mode"), text_column("separable"), text_column("into")}};
     const auto add = [&](const char* mode, const Separation& found) {
       std::vector<std::string> parts;
+      parts.reserve(found.parts.size());
       for (const Part& part : found.parts) parts.push_back("{" + clause_numbers(part, most_) + "}");
       table.add({mode,
                  !found.separable   ? "undecided"
@@ -317,6 +318,7 @@ class Review {
                           found.padding.size() == 1 ? "adds" : "add");
     }
     std::vector<std::string> resting;
+    resting.reserve(found.examples.size());
     for (const std::size_t example : found.examples)
       resting.push_back(theory_.examples[example].atom);
     if (!resting.empty()) {

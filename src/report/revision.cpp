@@ -69,6 +69,7 @@ Table choices(const RevisionStep& step, bool whole) {
   for (std::size_t index = 0; index < step.runners_up.size(); ++index) {
     const Change& change = step.runners_up[index];
     std::vector<Text> lines;
+    lines.reserve(change.removed.size() + change.added.size());
     for (const std::string& clause : change.removed) lines.push_back(code("- " + clause));
     for (const std::string& clause : change.added) lines.push_back(code("+ " + clause));
     if (!whole && lines.size() > kClausesShown + 1) {
@@ -146,6 +147,7 @@ void add_outcome(Document& document, const Revision& revision, const RenderOptio
   const bool rivals = revision.theories.size() > 1;
   if (rivals) {
     std::vector<TheoryAppraisal> appraisals;
+    appraisals.reserve(revision.theories.size());
     for (const RevisedTheory& theory : revision.theories) appraisals.push_back(theory.appraisal);
     std::vector<std::size_t> order(appraisals.size());
     std::iota(order.begin(), order.end(), 0);

@@ -115,6 +115,7 @@ class Assessor {
   void find_exceptions(const Derivations& compact) {
     budget_.report(-1, "looking for exceptions");
     std::vector<double> credits;
+    credits.reserve(result_.clauses.size());
     for (const ClauseAppraisal& clause : result_.clauses) {
       credits.push_back(options_.settings.exception_degree * static_cast<double>(clause.length));
     }

@@ -218,6 +218,7 @@ class Oracle {
 
 std::vector<Bits> parts_of(const Separation& separation) {
   std::vector<Bits> parts;
+  parts.reserve(separation.parts.size());
   for (const Part& part : separation.parts) parts.push_back(bits_of(part));
   return parts;
 }

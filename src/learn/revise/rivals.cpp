@@ -179,6 +179,7 @@ void Rivals::fill_places(std::vector<Move>& moves, const Budget& budget) {
 
 std::vector<RevisionStep> Rivals::observe(theory::Example observation, const Budget& budget) {
   std::vector<Move> moves;
+  moves.reserve(rivals_.size());
   for (const Rival& rival : rivals_) moves.push_back(plan(rival, observation, budget));
   // A search that the clock cut short may not have found the best response.
   budget.check("revising");
@@ -200,6 +201,7 @@ std::vector<RevisionStep> Rivals::observe(theory::Example observation, const Bud
     fill_places(moves, budget.without_deadline());
   }
   std::vector<RevisionStep> steps;
+  steps.reserve(moves.size());
   for (Move& move : moves) steps.push_back(std::move(move.step));
   return steps;
 }
