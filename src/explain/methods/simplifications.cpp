@@ -25,7 +25,7 @@ const Pair* leading_pair(const Answer& answer) {
 
 std::vector<Simplification> simplifications(const Answer& answer) {
   const Pair* const pair = leading_pair(answer);
-  if (pair == nullptr || !pair->degree) return {};
+  if (pair == nullptr || !pair->degree || answer.evidence.empty()) return {};
   const Hypothesis& a = answer.hypotheses[pair->a];
   const Hypothesis& b = answer.hypotheses[pair->b];
   // By Bayes's rule, which holds in a Markov network too, whose `log_evidence` is not normalised.
@@ -38,8 +38,15 @@ std::vector<Simplification> simplifications(const Answer& answer) {
   const auto choice = [&](Reading reading) {
     return names[static_cast<std::size_t>(verdict.choice(reading))];
   };
+  const auto posterior = [&](Reading reading) {
+    return std::array{a.posterior, b.posterior,
+                      pair->after[3]}[static_cast<std::size_t>(verdict.choice(reading))];
+  };
   const auto errs = [&](Reading reading) {
-    return verdict.choice(reading) != verdict.choice(Reading::truth);
+    // A choice that truly ties with the best is no error.
+    const bool tie = answer.rank == Rank::posterior &&
+                     posterior(reading) > posterior(Reading::truth) * (1 - 1e-9);
+    return !tie && verdict.choice(reading) != verdict.choice(Reading::truth);
   };
   std::vector<Simplification> found;
   const auto note = [&](const char* treated_as, Reading reading) {

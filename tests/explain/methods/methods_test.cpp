@@ -316,6 +316,8 @@ std::vector<Simplification> warnings_for(double first, double second, const Cell
 
 TEST(Simplifications, AreNamedOnlyWhereTheyChooseOtherwise) {
   EXPECT_TRUE(warnings_for(0.2, 0.2, {0.01, 0.2, 0.2, 0.9}).empty());
+  // Smith ties with "neither" at 0.4.
+  EXPECT_TRUE(warnings_for(0.4, 1.0 / 3, {0.5, 0.5, 0.5, 0.5}).empty());
   // Only the two together account for the evidence, which an exclusive model cannot say.
   const std::vector<Simplification> found = warnings_for(0.3, 0.2, {0.01, 0.01, 0.01, 0.9});
   ASSERT_EQ(found.size(), 1U);
