@@ -9,6 +9,7 @@ namespace {
 constexpr double kGain = 1e-6;
 constexpr std::size_t kRulesToForce = 24;
 constexpr std::size_t kMostForPairs = 6;
+constexpr std::size_t kRestarts = 64;
 
 std::size_t count_new(const Bits& bits, const Bits& held, std::size_t begin, std::size_t end) {
   std::size_t total = 0;
@@ -38,6 +39,7 @@ class LocalSearch {
     best_ = start;
     offer(fill(cover(start.rules), {}));
     offer(fill(cover({}), {}));
+    if (best_.wrong > 0 && best_.rules.size() <= kMostForPairs) restart();
     while (exchange() || force()) {
     }
     return best_;
@@ -98,6 +100,15 @@ class LocalSearch {
     return cover(std::move(rules));
   }
 
+  /// Under noise, a broad rule can hide two narrow ones that do better together. So this builds a
+  /// theory from each of the shortest rules.
+  void restart() {
+    Rules firsts = pool_;
+    std::ranges::stable_sort(firsts, {}, &Rule::length);
+    firsts.resize(std::min(firsts.size(), kRestarts));
+    for (const Rule* first : firsts) offer(fill(cover({first}), {}));
+  }
+
   /// Takes out one rule, or two, and fills the gap with others.
   bool exchange() {
     const Rules rules = best_.rules;
@@ -120,8 +131,8 @@ class LocalSearch {
       double gain = -rule->length;
       for (std::size_t i = 0; i < own.size(); ++i) {
         const std::size_t left = count_new(own[i], rule->covered, 0, own[i].size());
-        gain += std::max(0.0, best_.rules[i]->length -
-                                  objective_.per_missed * static_cast<double>(left));
+        gain += std::max(
+            0.0, best_.rules[i]->length - objective_.per_missed * static_cast<double>(left));
       }
       if (gain > kGain) ranked.emplace_back(gain, rule);
     }
