@@ -215,13 +215,14 @@ void Lexer::quoted(Token& token) {
     }
     if (text_[at_] == '\\') {
       escape(text);
-    } else if (text_[at_] == quote && at(++at_) != quote) {
+    } else if (text_[at_] == quote && at(at_ + 1) != quote) {
       break;
     } else {
+      if (text_[at_] == quote) ++at_;
       text += text_[at_++];
     }
   }
-  token.end = at_;
+  token.end = ++at_;
   token.quoted = true;
   if (quote == '\'') {
     token.text = terms_.functor(text, 0).name();

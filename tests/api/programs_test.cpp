@@ -119,9 +119,10 @@ class RandomProgram {
   static std::string atom(int number) { return "p(" + std::to_string(number) + ")"; }
 
   static std::string join(const Body& body) {
-    std::string text = "true";
-    for (std::size_t i = 0; i < body.size(); ++i) {
-      text = (i == 0 ? "" : text + ", ") + (body[i].positive ? "" : "\\+") + atom(body[i].atom);
+    std::string text = body.empty() ? "true" : "";
+    for (const Literal literal : body) {
+      text += text.empty() ? "" : ", ";
+      text += (literal.positive ? "" : "\\+") + atom(literal.atom);
     }
     return text;
   }
@@ -276,7 +277,7 @@ TEST(Programs, AgreeWithTheSameModelAsANetwork) {
   for (unsigned seed = 0; seed < 25; ++seed) {
     const Twins twins(seed);
     Posteriors wanted;
-    for (auto [name, value] :
+    for (const auto& [name, value] :
          posteriors(twins.bif, {{"v5=s1", "v3!=s0"}, {"v0", "v2", "v4"}}, "bif")) {
       wanted[name.substr(0, 2) + "(" + name.substr(3) + ")"] = value;
     }

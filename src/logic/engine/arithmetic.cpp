@@ -79,7 +79,7 @@ Number multiply(In a, In b) {
 
 Number negate(In a, In /*unused*/) { return multiply(a, Number::whole(-1)); }
 
-In divisor(In b) {
+Number divisor(In b) {
   if (b.value == 0) throw InputError("division by zero");
   return b;
 }

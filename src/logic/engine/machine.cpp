@@ -283,7 +283,8 @@ bool Machine::run_goal(Term goal, Env* env) {
 
 bool Machine::call_predicate(Term goal) {
   const Predicate* predicate = program_->find(goal.functor());
-  if (predicate == nullptr && (predicate = unknown(goal.functor())) == nullptr) return false;
+  if (predicate == nullptr) predicate = unknown(goal.functor());
+  if (predicate == nullptr) return false;
   if (predicate->hidden != nullptr && env_->library) predicate = predicate->hidden;
   if (const Builtin* builtin = predicate->builtin) {
     if (builtin->modal) note_test(goal);
