@@ -71,7 +71,7 @@ std::size_t display_width(const std::string& text) {
   if (plain_ascii(text)) return text.size();
   // fmt knows which characters are double width, but tells only by how much it pads.
   const std::size_t field = 2 * text.size();
-  return field + text.size() - fmt::formatted_size("{:{}}", text, field);
+  return field + text.size() - fmt::format("{:{}}", text, field).size();
 }
 
 std::size_t display_width(const Text& text) {

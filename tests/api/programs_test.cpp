@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <random>
 #include <string>
@@ -10,10 +9,12 @@
 
 #include "abduce/error.hpp"
 #include "abduce/model.hpp"
+#include "support/random_network.hpp"
 
 namespace abduce {
 namespace {
 
+using testing::seeds;
 using Posteriors = std::map<std::string, double>;
 
 Posteriors posteriors(const std::string& text, const Question& question = {},
@@ -48,12 +49,6 @@ std::string error_of(const std::string& text) {
 
 void expect_error(const std::string& text, const std::string& part) {
   EXPECT_NE(error_of(text).find(part), std::string::npos) << error_of(text);
-}
-
-/// ABDUCE_TEST_SEEDS asks for a longer run.
-unsigned seeds(unsigned usual) {
-  const char* setting = std::getenv("ABDUCE_TEST_SEEDS");
-  return setting != nullptr ? std::stoul(setting) : usual;
 }
 
 /// Atoms p(0) to p(8) in three strata. Positive literals may make cycles within a stratum.
