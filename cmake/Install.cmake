@@ -10,9 +10,7 @@ target_include_directories(abduce INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_
 
 list(TRANSFORM ABDUCE_LAYERS PREPEND abduce_ OUTPUT_VARIABLE layers)
 install(TARGETS abduce ${layers} EXPORT abduce ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/abduce)
-if(TARGET abduce_command)
-  install(TARGETS abduce_command)
-endif()
+install(TARGETS abduce_command)
 install(DIRECTORY include/abduce TYPE INCLUDE)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/abduce)
 

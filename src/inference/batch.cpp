@@ -120,7 +120,7 @@ struct Batch::Job {
       worker.tables = empty_tables(engine->network(), scopes, budget);
       worker.block = Buffer<double>(entries);
     }
-    worker.likelihoods.assign(starts.back() * lanes, 1);
+    worker.likelihoods.assign(std::max<std::size_t>(starts.back(), 1) * lanes, 1);
     const double* const likelihoods = worker.likelihoods.data();
     for (std::size_t lane = 0; lane < count; ++lane) {
       Row findings(worker.likelihoods.data() + lane, lanes, starts);
