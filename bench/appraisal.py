@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Row, Setting, time_process
+from harness import Row, Setting, run_for_memory
 
 SIZES = (10_000, 100_000)
 REACH = ["t(X,Y) :- s(X,Y).", "t(X,Y) :- s(X,Z), t(Z,Y)."]
@@ -79,13 +79,13 @@ def timed(setting: Setting, task: Task, command: str, examples_option: str) -> R
     theory, background, examples = task.write(setting.scratch)
     words: list[str | Path] = [setting.command, command, theory, "--background", background]
     words += [examples_option, examples, "--json", "--threads", "1"]
-    result = time_process(words, setting.patience)
+    result, memory = run_for_memory(words, setting.patience)
     if result is None:
         return Row(command, task.name, None)
     got = json.loads(result.output)["theories"][0]
     agree = got["consistent"] and got["missed"] == 0
     agree = agree and task.proofs in (None, got["clauses"][0]["proofs"])
-    note = f"{result.peak_bytes / 2**20:.0f} MB, {'exact' if got['exact'] else 'bounds'}"
+    note = f"{memory}, {'exact' if got['exact'] else 'bounds'}"
     return Row(command, task.name, result.seconds, agree=agree, note=note)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from classic_networks import Case, classic_cases
-from harness import Row, Setting, run_once, time_process
+from harness import Row, Setting, run_for_memory, run_once, time_process
 
 ROWS = 1000
 FEWER_ROWS = {"link": 200, "munin1": 200}
@@ -97,19 +97,15 @@ def at_length(setting: Setting, case: Case) -> Iterator[Row]:
     """The same table, repeated. The model is so cheap that we look for no repeats."""
     header, body = (setting.scratch / f"{case.name}-cases.csv").read_bytes().split(b"\n", 1)
     table = setting.scratch / "long.csv"
-    # A child of this process would inherit its peak memory, so GNU time stands between them.
-    peak = setting.scratch / "peak"
-    measured: list[str | Path] = ["time", "-f", "%M", "-o", peak]
     for rows in (100_000, 1_000_000, 10_000_000):
         with table.open("wb") as file:
             file.write(header + b"\n")
             file.writelines([body] * (rows // ROWS))
         label = f"{case.name}, {rows:,} rows"
-        one = run_once([*measured, *command(setting, case, table, 1), "-o", "/dev/null"], 600)
+        one, memory = run_for_memory([*command(setting, case, table, 1), "-o", "/dev/null"], 600)
         if one is None:
             yield Row("a long table of cases", label, None)
             continue
-        memory = f"{int(peak.read_text()) / 1024:.1f} MiB at most"
         yield Row("a long table of cases", label, one.seconds, note=memory)
         if rows == 1_000_000:
             two = run_once([*command(setting, case, table, 2), "-o", "/dev/null"], one.wall * 9)

@@ -43,7 +43,6 @@ class Row:
 class Run:
     seconds: float
     wall: float
-    peak_bytes: int
     output: str
 
 
@@ -65,7 +64,17 @@ def run_once(words: Sequence[str | Path], patience: float) -> Run | None:
             return None
         output.seek(0)
         text = output.read().decode(errors="replace")
-    return Run(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024, text)
+    return Run(usage.ru_utime + usage.ru_stime, wall, text)
+
+
+def run_for_memory(words: Sequence[str | Path], patience: float) -> tuple[Run | None, str]:
+    """As `run_once`, with the peak memory in words.
+
+    A child of this process would inherit its peak, so GNU time stands between them.
+    """
+    with tempfile.NamedTemporaryFile("r") as peak:
+        run = run_once(["time", "-f", "%M", "-o", peak.name, *words], patience)
+        return run, f"{int(peak.read()) / 1024:.0f} MiB" if run else ""
 
 
 def time_process(words: Sequence[str | Path], patience: float) -> Run | None:

@@ -17,7 +17,7 @@ REPEATS = 100
 def table_of_cases(setting: Setting, case: Case) -> Iterator[Row]:
     """Both sides load the model. The command reads and writes CSV; Python has its table at hand."""
     table, output = setting.scratch / "python-cases.csv", setting.scratch / "python-answers.csv"
-    draw_table(case.path, list(case.evidence), table)
+    draw_table(case.path, list(case.evidence), ROWS, table)
     header, body = table.read_bytes().split(b"\n", 1)
     table.write_bytes(header + b"\n" + body * REPEATS)
     theirs = time_process([*command(setting, case, table, 1), "-o", output], setting.patience)

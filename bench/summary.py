@@ -98,9 +98,8 @@ def chart(rows: Sequence[Row]) -> str:
         )
     for i, ((job, peer), ratios) in enumerate(groups.items()):
         y = 28 + i * step
-        parts.append(
-            f'<text x="{left - 10}" y="{y + 4}" text-anchor="end">{escape(f"{job} ({peer})")}</text>'
-        )
+        label = escape(f"{job} ({peer})")
+        parts.append(f'<text x="{left - 10}" y="{y + 4}" text-anchor="end">{label}</text>')
         parts += [
             f'<circle cx="{x(r)}" cy="{y}" r="4" fill="#2a6fb0" opacity=".5"/>' for r in ratios
         ]

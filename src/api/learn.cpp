@@ -48,7 +48,8 @@ void warn_of_contradictions(const Examples& examples, std::vector<std::string>& 
     warnings.push_back("both positive and negative: " + listed(texts(both), "and", 5));
   }
   if (examples.negative.empty()) {
-    warnings.emplace_back("with no negative example, nothing counts against a rule that is too general");
+    warnings.emplace_back(
+        "with no negative example, nothing counts against a rule that is too general");
   }
 }
 
@@ -102,7 +103,8 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
                          const Budget& budget) {
   // Read first, so that a fault in it does not cost a search.
   std::optional<Examples> test;
-  if (options.test) test = theory::read_examples(theory::read_source(*options.test), task.background);
+  if (options.test)
+    test = theory::read_examples(theory::read_source(*options.test), task.background);
 
   learning::Induction found =
       learning::induce(task.background, task.examples, task.bias, options.settings, budget);
@@ -123,14 +125,16 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
     for (const auto& mode : task.bias.heads) {
       result.inferred_bias.push_back("head " + task.bias.describe(mode));
     }
-    for (const auto& mode : task.bias.bodies) result.inferred_bias.push_back(task.bias.describe(mode));
+    for (const auto& mode : task.bias.bodies)
+      result.inferred_bias.push_back(task.bias.describe(mode));
   }
   if (!found.kind) return result;
   const std::vector<logic::Clause> clauses = all_clauses(found, task.background.terms());
   result.program = program_text(task, found, clauses);
   if (test) {
     const logic::Program program = learning::deployed(task.background, clauses);
-    result.test = coverage(*test, learning::wrong_examples(program, *test, budget.without_deadline()));
+    result.test =
+        coverage(*test, learning::wrong_examples(program, *test, budget.without_deadline()));
   }
   return result;
 }
@@ -150,9 +154,10 @@ LearnedTheory learn(const std::filesystem::path& task, const LearnOptions& optio
 LearnedTheory learn(const PrologInput& background, const PrologInput& examples,
                     const LearnOptions& options) {
   const Budget budget(options.limits);
-  return learn_task(learning::read_popper_task(theory::read_source(background),
-                                               theory::read_source(examples), given_bias(options), budget),
-                    options, budget);
+  return learn_task(
+      learning::read_popper_task(theory::read_source(background), theory::read_source(examples),
+                                 given_bias(options), budget),
+      options, budget);
 }
 
 }  // namespace abduce

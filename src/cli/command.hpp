@@ -83,8 +83,8 @@ Option& argument(std::string label, T& target, std::string help) {
 Option& flag(std::string names, bool& target, std::string help);
 /// One of the named values: into an enum, an optional one or, repeated, a vector of them.
 template <class Value, class T>
-Option& choice(std::string names, T& target, const std::vector<std::pair<std::string, Value>>& values,
-               std::string help) {
+Option& choice(std::string names, T& target,
+               const std::vector<std::pair<std::string, Value>>& values, std::string help) {
   Option added{std::move(names), "NAME", std::move(help)};
   for (const auto& value : values) added.choices.push_back(value.first);
   added.repeats = requires { target.emplace_back(); };

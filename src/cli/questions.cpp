@@ -169,8 +169,8 @@ Command info_command() {
   add_model(command, *arguments);
   add_files(command, *arguments);
   command.run = [arguments](Session& session) {
-    const Info info =
-        Model::load(input_file(arguments->model), arguments->format).info({.limits = session.limits()});
+    const Info info = Model::load(input_file(arguments->model), arguments->format)
+                          .info({.limits = session.limits()});
     if (!arguments->dot_file.empty()) session.write(arguments->dot_file, render_dot(info));
     show(session, info, arguments->dot_file);
     return 0;

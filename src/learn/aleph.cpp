@@ -21,8 +21,8 @@ constexpr std::size_t kDeepestMode = 32;
 /// Directives that only start Aleph.
 constexpr auto kPreamble = std::to_array<std::string_view>({"aleph", "begin_bg", "end_bg"});
 /// Predicates by which the user steers Aleph's own search.
-constexpr auto kHooks = std::to_array<std::string_view>(
-    {"false/0", "aleph_false/0", "prune/1", "refine/2", "cost/3"});
+constexpr auto kHooks =
+    std::to_array<std::string_view>({"false/0", "aleph_false/0", "prune/1", "refine/2", "cost/3"});
 constexpr auto kDeclarations = std::to_array<std::string_view>(
     {"commutative", "symmetric", "lazy_evaluate", "positive_only", "model", "abducible", "noset"});
 
@@ -116,7 +116,8 @@ class AlephReader {
     if (!term.is_compound()) return term;
     if (depth == kDeepestMode || mode.arguments.size() == kMaxArity) {
       throw InputError(
-          fmt::format("a mode may have {} arguments, nested {} deep", kMaxArity, kDeepestMode), place);
+          fmt::format("a mode may have {} arguments, nested {} deep", kMaxArity, kDeepestMode),
+          place);
     }
     if (term.is("+", 1) || term.is("-", 1) || term.is("#", 1)) {
       const Role role = term.is("+", 1) ? Role::in : term.is("-", 1) ? Role::out : Role::constant;

@@ -14,7 +14,8 @@ using Bindings = std::array<Term, kMaxVariables + 1>;
 ///
 ///     Rows answers(const Form&, const Term* call)
 ///     bool solved(const Bindings&)              at each solution; false ends the join
-///     void led_to_solution(depth, bindings)     once for each way through the first `depth` literals
+///     void led_to_solution(depth, bindings)     once for each way through the first `depth`
+///     literals
 template <class Visitor>
 class Join {
  public:

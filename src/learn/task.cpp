@@ -70,9 +70,10 @@ Task read_task(const fs::path& path, std::optional<Source> bias, const Budget& b
   if (is_aleph(path)) return read_aleph(path, bias, budget);
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) {
-    throw InputError(fmt::format("{}; a task is a folder with bk.pl and exs.pl, or Aleph's .b file",
-                                 fs::exists(path, ignored) ? "not a task" : "no such file or folder"),
-                     {path.string()});
+    throw InputError(
+        fmt::format("{}; a task is a folder with bk.pl and exs.pl, or Aleph's .b file",
+                    fs::exists(path, ignored) ? "not a task" : "no such file or folder"),
+        {path.string()});
   }
   const std::optional<Source> examples = read_if_there(path, "exs.pl");
   if (!examples) {
@@ -84,7 +85,8 @@ Task read_task(const fs::path& path, std::optional<Source> bias, const Budget& b
                      {path.string()});
   }
   std::optional<Source> background = read_if_there(path, "bk.pl");
-  if (!background) throw InputError("the folder has no bk.pl, with the background", {path.string()});
+  if (!background)
+    throw InputError("the folder has no bk.pl, with the background", {path.string()});
   if (!bias) bias = read_if_there(path, "bias.pl");
   return read_popper_task(std::move(*background), *examples, bias, budget);
 }

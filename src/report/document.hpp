@@ -61,7 +61,6 @@ struct Paragraph {
   /// One that is wholly `muted` is set as a footnote to the block before it.
   [[nodiscard]] bool is_footnote() const;
 
-
   Text text;
 };
 

@@ -71,7 +71,7 @@ std::vector<bool> later_siblings(const Tree& tree) {
 
 bool is_footnote(const Block& block) {
   const auto* paragraph = std::get_if<Paragraph>(&block);
-  
+
   return std::holds_alternative<Definition>(block) ||
          (paragraph != nullptr && paragraph->is_footnote());
 }

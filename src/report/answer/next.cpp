@@ -58,7 +58,8 @@ void add_outcomes(Layout& layout, const Test& test) {
       cells.emplace_back(i < outcome.posteriors.size() ? rough_percent(outcome.posteriors[i]) : "");
     }
     const auto rest = outcome.posteriors.begin() + std::min(columns, outcome.posteriors.size());
-    cells.emplace_back(brief ? "" : muted(rough_percent(std::accumulate(rest, outcome.posteriors.end(), 0.0))));
+    cells.emplace_back(
+        brief ? "" : muted(rough_percent(std::accumulate(rest, outcome.posteriors.end(), 0.0))));
     cells.emplace_back(leader(layout, outcome, !brief && !layout.on_page()));
     table.add(std::move(cells));
   }
