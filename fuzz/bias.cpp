@@ -5,7 +5,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using abduce::Source;
   try {
-    abduce::logic::Program background(abduce::logic::Dialect::swi);
+    static const abduce::logic::Program library(abduce::logic::Dialect::swi);
+    auto background = abduce::logic::Program::over(library);
     background.load(Source::from_text("e(a,b). e(b,c). h([X|_],X).", "background"));
     const auto examples =
         abduce::theory::read_examples(Source::from_text("pos(f(a,c)).", "examples"), background);

@@ -80,14 +80,15 @@ class Run {
   }
 
   void choose_hypotheses() {
-    question_.hypotheses = usual_causes(*inquiry_, question_, block_);
-    if (question_.hypotheses.empty()) {
+    const std::vector<std::string> causes = usual_causes(*inquiry_, question_, block_);
+    if (causes.empty()) {
       throw InputError("the first cases suggest no hypotheses; name some with -H",
                        table_.header_place());
     }
     summary_.notes.push_back(
         fmt::format("The hypotheses ({}) were chosen from the first cases; name others with -H.",
-                    listed(question_.hypotheses)));
+                    listed(causes)));
+    explain::suspect(*inquiry_, causes, question_);
     // The cell readers hold on to the first network; an intervention would make a second.
     first_engine_ = inquiry_->engine;
     inquiry_ = subject_.inquire(question_, layout_.variables);

@@ -87,12 +87,7 @@ std::vector<Explanation> word(const Inquiry& inquiry, std::span<const Literals> 
       position[literal.variable] = variables.size();
     }
   }
-  std::vector<State> normal = normal_states(inquiry, variables);
-  for (std::size_t i = 0; inquiry.chosen && i < inquiry.hypotheses.size(); ++i) {
-    const auto [variable, state] = inquiry.hypotheses[i];
-    if (position[variable] == 0 || inquiry.listed_only[i]) continue;
-    if (State& its = normal[position[variable] - 1]; its == state) its = network.states(variable);
-  }
+  const std::vector<State> normal = normal_states(inquiry, variables);
   std::vector<Explanation> worded(explanations.size());
   for (std::size_t i = 0; i < worded.size(); ++i) {
     worded[i].assignment.reserve(explanations[i].size());

@@ -21,19 +21,32 @@ bool is_fault(const Variable& variable, State state) {
   return std::ranges::find(variable.faults, state) != variable.faults.end();
 }
 
-/// The normal state, where the user, the model's marks or the names settle it.
-std::optional<State> stated_normal(const Inquiry& inquiry, VariableId id) {
+/// The normal state, where the user or the model's marks settle it.
+std::optional<State> marked_normal(const Inquiry& inquiry, VariableId id) {
   for (const Literal normal : inquiry.normal_overrides) {
     if (normal.variable == id) return normal.state;
   }
   const Variable& variable = inquiry.network().variable(id);
-  if (variable.faults.size() + 1 == variable.states.size()) {
-    State state = 0;
-    while (is_fault(variable, state)) ++state;
-    return state;
-  }
+  if (variable.faults.size() + 1 != variable.states.size()) return std::nullopt;
+  State state = 0;
+  while (is_fault(variable, state)) ++state;
+  return state;
+}
+
+/// The same, or else by the names of the states.
+std::optional<State> stated_normal(const Inquiry& inquiry, VariableId id) {
+  if (const auto marked = marked_normal(inquiry, id)) return marked;
+  const Variable& variable = inquiry.network().variable(id);
   const std::optional<State> named = state_named_normal(variable);
   return named && !is_fault(variable, *named) ? named : std::nullopt;
+}
+
+/// "No" is the fault in `PrinterOn`, and only its rarity tells. The user who names a variable
+/// gets the plain rule; where nobody has looked at it, the prior has a say.
+bool name_may_mislead(const Inquiry& inquiry, VariableId id) {
+  const Variable& variable = inquiry.network().variable(id);
+  return (inquiry.chosen || inquiry.variables.empty()) && !marked_normal(inquiry, id) &&
+         variable.kind == Variable::Kind::ordinary && affirmative_state(variable);
 }
 
 /// Of states that tie but for rounding, the first.
@@ -45,6 +58,14 @@ State likeliest_sound_state(const Variable& variable, std::span<const Weight> pr
     if (fault != best_fault ? best_fault : prior[state] > prior[best] * (1 + 1e-9)) best = state;
   }
   return best;
+}
+
+State normal_state(const Inquiry& inquiry, VariableId id, std::span<const Weight> prior) {
+  const std::optional<State> stated = stated_normal(inquiry, id);
+  if (stated && !(name_may_mislead(inquiry, id) && prior[*stated] * 2 < prior[1 - *stated])) {
+    return *stated;
+  }
+  return likeliest_sound_state(inquiry.network().variable(id), prior);
 }
 
 void set_by_hand(Inquiry& inquiry, const std::vector<Finding>& interventions) {
@@ -116,33 +137,65 @@ void weigh(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
   inquiry.before = inquiry.engine->tables({}, scopes, inquiry.budget);
 }
 
+/// A state that is itself under suspicion cannot stand for "nothing to report".
+void yield_normal_states(Inquiry& inquiry, const std::vector<std::size_t>& position) {
+  std::vector<State> suspects(inquiry.variables.size());
+  for (std::size_t i = 0; i < inquiry.hypotheses.size(); ++i) {
+    if (!inquiry.listed_only[i]) ++suspects[position[inquiry.hypotheses[i].variable]];
+  }
+  for (std::size_t i = 0; i < inquiry.hypotheses.size(); ++i) {
+    const auto [id, state] = inquiry.hypotheses[i];
+    State& normal = inquiry.normal[position[id]];
+    if (inquiry.listed_only[i] || state != normal || marked_normal(inquiry, id)) continue;
+    const State states = inquiry.network().states(id);
+    if (states == 2 && suspects[position[id]] == 1) {
+      normal = 1 - state;
+    } else if (!stated_normal(inquiry, id)) {
+      normal = states;
+    }
+  }
+}
+
 void list_states(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
   const Network& network = inquiry.network();
   std::vector<std::size_t> position(network.size());
   for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
-    const VariableId id = inquiry.variables[i];
-    const std::optional<State> stated = stated_normal(inquiry, id);
-    inquiry.normal.push_back(
-        stated ? *stated : likeliest_sound_state(network.variable(id), inquiry.before[i]));
-    position[id] = i;
+    inquiry.normal.push_back(normal_state(inquiry, inquiry.variables[i], inquiry.before[i]));
+    position[inquiry.variables[i]] = i;
   }
   // For each state, one more than its place in the list.
   std::vector<std::size_t> listed(inquiry.after.entries.size());
   for (const auto& [id, only] : named) {
+    const State normal = inquiry.normal[position[id]];
     for (State state = only.value_or(0); state < (only ? *only + 1 : network.states(id)); ++state) {
       std::size_t& place = listed[inquiry.after.starts[position[id]] + state];
       if (place == 0) {
         inquiry.hypotheses.push_back({id, state});
-        inquiry.listed_only.push_back(state == inquiry.normal[position[id]]);
+        inquiry.listed_only.push_back(state == normal);
         place = inquiry.hypotheses.size();
       }
-      // Among six diseases, the commonest is no sign of health, and must not be hidden as normal.
-      const bool minority = inquiry.chosen && inquiry.listed_only[place - 1] &&
-                            !stated_normal(inquiry, id) &&
-                            inquiry.before[position[id]][state] < inquiry.before.total * kRule;
-      if (only || minority) inquiry.listed_only[place - 1] = false;
+      if (only) inquiry.listed_only[place - 1] = false;
     }
   }
+  yield_normal_states(inquiry, position);
+}
+
+/// Among six diseases, the commonest is no sign of health, and must not be hidden as normal.
+bool is_the_rule(const Inquiry& inquiry, Literal normal, const inference::Tables& priors,
+                 std::size_t slot) {
+  return stated_normal(inquiry, normal.variable) ||
+         priors[slot][normal.state] >= priors.total * kRule;
+}
+
+std::vector<NamedHypothesis> chosen_hypotheses(const Inquiry& inquiry) {
+  std::vector<NamedHypothesis> named;
+  for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
+    const VariableId id = inquiry.variables[i];
+    const State normal = normal_state(inquiry, id, inquiry.before[i]);
+    named.push_back({id, std::nullopt});
+    if (!is_the_rule(inquiry, {id, normal}, inquiry.before, i)) named.push_back({id, normal});
+  }
+  return named;
 }
 
 }  // namespace
@@ -171,6 +224,7 @@ Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question&
   }
 
   std::vector<NamedHypothesis> named;
+  named.reserve(question.hypotheses.size());
   for (const std::string& text : question.hypotheses) {
     named.push_back(resolve_hypothesis(network, text));
   }
@@ -182,7 +236,7 @@ Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question&
   }
   if (inquiry.chosen) {
     choose_causes(inquiry);
-    for (const VariableId id : inquiry.variables) named.push_back({id, std::nullopt});
+    named = chosen_hypotheses(inquiry);
   } else {
     weigh(inquiry, named);
   }
@@ -199,19 +253,36 @@ std::vector<State> normal_states(const Inquiry& inquiry, std::span<const Variabl
   }
   std::vector<VariableId> open;
   for (const VariableId id : variables) {
-    if (!known[id]) known[id] = stated_normal(inquiry, id);
+    if (!known[id] && !name_may_mislead(inquiry, id)) known[id] = stated_normal(inquiry, id);
     if (!known[id]) open.push_back(id);
   }
   if (!open.empty()) {
     const auto priors = inquiry.engine->tables({}, inference::singletons(open), inquiry.budget);
     for (std::size_t i = 0; i < open.size(); ++i) {
-      known[open[i]] = likeliest_sound_state(network.variable(open[i]), priors[i]);
+      known[open[i]] = normal_state(inquiry, open[i], priors[i]);
     }
   }
   std::vector<State> states;
   states.reserve(variables.size());
   for (const VariableId id : variables) states.push_back(*known[id]);
   return states;
+}
+
+void suspect(const Inquiry& inquiry, std::span<const std::string> names, Question& question) {
+  const Network& network = inquiry.network();
+  std::vector<VariableId> variables;
+  variables.reserve(names.size());
+  for (const std::string& name : names) variables.push_back(variable_named(network, name));
+  const auto priors = inquiry.engine->tables({}, inference::singletons(variables), inquiry.budget);
+  question.hypotheses.assign(names.begin(), names.end());
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Literal normal{variables[i], normal_state(inquiry, variables[i], priors[i])};
+    if (is_the_rule(inquiry, normal, priors, i)) {
+      question.normal.emplace_back(names[i], network.variable(variables[i]).states[normal.state]);
+    } else {
+      question.hypotheses.push_back(network.label(normal));
+    }
+  }
 }
 
 std::string short_name(const Network& network, Literal literal) {

@@ -27,7 +27,8 @@ struct Inquiry {
   std::vector<std::string> findings;
   std::vector<std::string> interventions;
 
-  /// The hypotheses' distinct variables, and the normal state of each.
+  /// The hypotheses' distinct variables, and the normal state of each, which is past the last
+  /// state if all are under suspicion.
   std::vector<VariableId> variables;
   std::vector<State> normal;
   /// Every state that was asked for.
@@ -61,6 +62,10 @@ std::vector<VariableId> unobserved(const Network& network, const Evidence& evide
 
 /// The normal state of any variables, whether hypotheses or not.
 std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
+
+/// Makes these variables the question's hypotheses, on the same terms as if an inquiry that
+/// chooses its own had chosen them.
+void suspect(const Inquiry& inquiry, std::span<const std::string> names, Question& question);
 
 /// `lung` for `lung=yes`; where the state says more than "yes", the whole label.
 std::string short_name(const Network& network, Literal literal);

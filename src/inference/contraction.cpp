@@ -117,7 +117,8 @@ bool worth_expanding(const Nest& nest, std::int64_t Loop::* stride, std::size_t 
 struct Schedule {
   Schedule(const Nest& nest, bool laned) {
     for (const Loop& loop : nest.all()) {
-      if (open && (open = joins_run(loop, nest, laned))) {
+      open = open && joins_run(loop, nest, laned);
+      if (open) {
         run.add(loop);
         continue;
       }

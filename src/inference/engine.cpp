@@ -52,8 +52,8 @@ class Solver {
       return evaluate(network_, problem, sliced, scopes, budget_);
     }
     if (one_by_one > limit) refuse_too_wide(sliced.work, budget_);
-    std::vector<Group> groups;
-    for (std::size_t i = 0; i < scopes.size(); ++i) groups.push_back({i});
+    std::vector<Group> groups(scopes.size());
+    for (std::size_t i = 0; i < scopes.size(); ++i) groups[i] = {i};
     return solve_groups(scopes, groups);
   }
 

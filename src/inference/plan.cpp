@@ -28,7 +28,8 @@ class Allocator {
       return std::exchange(end_, end_ + size);
     }
     const double start = std::exchange(best->start, best->start + size);
-    if ((best->size -= size) == 0) holes_.erase(best);
+    best->size -= size;
+    if (best->size == 0) holes_.erase(best);
     return start;
   }
 

@@ -186,7 +186,8 @@ class ModelStudy {
         const VariableId id = seen.variables[i % seen.variables.size()];
         if (!contains(observed_, id)) seen.codes[i] = cases::kUnobserved;
       }
-      question_.hypotheses = in_doubt(cases::usual_causes(inquiry_, question_, seen));
+      explain::suspect(inquiry_, in_doubt(cases::usual_causes(inquiry_, question_, seen)),
+                       question_);
       inquiry_ = subject_.inquire(question_, names_);
     }
     std::vector<Literal> hypotheses;

@@ -36,5 +36,26 @@ TEST(Causes, ThatTheUserNamesKeepTheirNormalStateAndSaySo) {
   EXPECT_NE(answer.notes[0].find("-H disease=a"), std::string::npos);
 }
 
+TEST(Causes, IncludeANoThatIsRare) {
+  auto network = std::make_shared<Network>();
+  network->add_variable({"power_on", {"yes", "no"}});
+  network->add_variable({"page", {"printed", "missing"}});
+  network->add_factor({{0}, {0.9, 0.1}});
+  network->add_factor({{0, 1}, {0.95, 0.05, 0, 1}});
+  const auto best = [&](const Question& question, Method method) {
+    const Fallback fallback =
+        method == Method::mpe ? Fallback::nothing : Fallback::likeliest_causes;
+    const auto engine = std::make_shared<inference::Engine>(network);
+    return explain(inquire(engine, question, fallback, {}), Rank::posterior, {.method = method})
+        .ranking.explanations[0]
+        .claims;
+  };
+  const std::vector<std::string> off{"power_on=no"};
+  EXPECT_EQ(best({{"page=missing"}}, Method::map), off);
+  EXPECT_EQ(best({{"page=missing"}}, Method::mpe), off);
+  EXPECT_EQ(best({{"page=missing"}, {"power_on=no"}}, Method::map), off);
+  EXPECT_TRUE(best({{"page=missing"}, {"power_on"}}, Method::map).empty());
+}
+
 }  // namespace
 }  // namespace abduce::explain

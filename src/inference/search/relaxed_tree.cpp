@@ -161,20 +161,21 @@ class Messages {
       std::ranges::sort(dropped);
     }
     work_ += entries + 300;
-    const auto narrowed = [&](const Message& message, Message& room) -> const Message& {
+    const auto narrowed = [&](const Message& message, Message& room) -> const Message* {
       if (std::ranges::none_of(dropped, [&](Axis axis) { return holds(message.axes, axis); })) {
-        return message;
+        return &message;
       }
       std::vector<Axis> kept = message.axes;
       std::erase_if(kept, [&](Axis axis) { return holds(dropped, axis); });
       work_ += static_cast<double>(message.size) + 300;
-      return room = combine<Semiring::max_product>(message, up_[kOne], kept, sizes_, threads_);
+      room = combine<Semiring::max_product>(message, up_[kOne], kept, sizes_, threads_);
+      return &room;
     };
     std::erase_if(axes, [&](Axis axis) {
       return !holds(needed, axis) && (!open(axis) || holds(dropped, axis));
     });
     Message rooms[2];
-    return combine<Semiring::sum_product>(narrowed(a, rooms[0]), narrowed(b, rooms[1]),
+    return combine<Semiring::sum_product>(*narrowed(a, rooms[0]), *narrowed(b, rooms[1]),
                                           std::move(axes), sizes_, threads_);
   }
 
