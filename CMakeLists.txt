@@ -42,6 +42,9 @@ add_executable(abduce_command src/main.cpp)
 set_target_properties(abduce_command PROPERTIES OUTPUT_NAME abduce)
 target_link_libraries(abduce_command PRIVATE abduce_cli)
 
+add_executable(inner_loop EXCLUDE_FROM_ALL bench/inner_loop.cpp)
+target_link_libraries(inner_loop PRIVATE abduce_inference)
+
 include(cmake/Install.cmake)
 if(SKBUILD OR ABDUCE_PYTHON)
   include(cmake/Python.cmake)

@@ -21,6 +21,7 @@ JOBS = [
     "simulation",
     "appraisal",
     "python_api",
+    "wide",
 ]
 
 

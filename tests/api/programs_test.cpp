@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -66,7 +67,7 @@ class RandomProgram {
     for (const Rule& rule : rules_) {
       for (std::size_t i = 0; i < rule.heads.size(); ++i) {
         text += i == 0 ? "" : "; ";
-        if (!rule.chances.empty()) text += std::to_string(rule.chances[i]) + "::";
+        if (!rule.chances.empty()) text += fmt::format("{}::", rule.chances[i]);
         text += atom(rule.heads[i]);
       }
       text += " :- " + join(rule.body);
@@ -79,20 +80,21 @@ class RandomProgram {
 
   /// By listing every world. Empty if the evidence and the constraints are impossible.
   [[nodiscard]] Posteriors enumerate() const {
-    Posteriors sums;
-    double total = 0;
+    long double sums[kAtoms] = {};
+    long double total = 0;
     std::vector<std::size_t> picks(rules_.size());
     do {
       const unsigned model = model_of(picks);
       bool allowed = holds(evidence_, model);
       for (const Body& constraint : constraints_) allowed &= !holds(constraint, model);
-      const double weight = allowed ? weight_of(picks) : 0;
+      const long double weight = allowed ? weight_of(picks) : 0;
       total += weight;
-      for (int a = 0; a < kAtoms; ++a) sums[atom(a)] += (model >> a & 1) * weight;
+      for (int a = 0; a < kAtoms; ++a) sums[a] += (model >> a & 1) * weight;
     } while (advance(picks));
     if (total == 0) return {};
-    for (auto& [name, sum] : sums) sum /= total;
-    return sums;
+    Posteriors found;
+    for (int a = 0; a < kAtoms; ++a) found[atom(a)] = static_cast<double>(sums[a] / total);
+    return found;
   }
 
  private:
@@ -143,6 +145,7 @@ class RandomProgram {
       if (!rule.chances.empty()) rule.heads.push_back(first + below(kStratum));
       rule.chances.push_back(share / 8.0);
     }
+    if (rule.chances.size() == 1 && below(6) == 0) rule.chances[0] = 1e-300;
     worlds_ *= rule.chances.size() + 1;
     rules_.push_back(rule);
   }
@@ -168,8 +171,8 @@ class RandomProgram {
     return model;
   }
 
-  [[nodiscard]] double weight_of(const std::vector<std::size_t>& picks) const {
-    double weight = 1;
+  [[nodiscard]] long double weight_of(const std::vector<std::size_t>& picks) const {
+    long double weight = 1;
     for (std::size_t i = 0; i < rules_.size(); ++i) {
       double none = 1;
       for (const double chance : rules_[i].chances) none -= chance;
