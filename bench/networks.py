@@ -133,25 +133,33 @@ def write_uai(case: Case, target: Path) -> None:
     Path(f"{target}.evid").write_text(" ".join([str(len(findings)), *findings]) + "\n")
 
 
-def beside_toulbar2(setting: Setting, case: Case) -> Row:
-    job, uai = "MPE, whole process", setting.scratch / f"{case.name}.uai"
+def beside_toulbar2(setting: Setting, case: Case) -> Iterator[Row]:
+    uai = setting.scratch / f"{case.name}.uai"
     findings = [word for item in case.evidence.items() for word in ("-e", "=".join(item))]
     options = ["--method", "mpe", "-k", "1", "--threads", "1", "--json"]
-    ours = time_process(
-        [setting.command, "explain", case.path, *findings, *options], setting.patience
-    )
     write_uai(case, uai)
     theirs = time_process(["toulbar2", uai, f"{uai}.evid"], setting.patience)
     optimum = re.search(r"Optimum: \S+ energy: (\S+)", theirs.output) if theirs else None
-    if ours is None or theirs is None or optimum is None:
-        return Row(job, case.name, ours.seconds if ours else None, "toulbar2")
-    log_joint = json.loads(ours.output)["explanations"][0]["log_joint"]
-    agree = math.isclose(-log_joint, float(optimum[1]), abs_tol=5e-3)
-    return Row(job, case.name, ours.seconds, "toulbar2", theirs.seconds, agree)
+    for job, more in (("MPE, whole process", ["--brief"]), ("MPE with its posterior", [])):
+        words: list[str | Path] = [
+            setting.command,
+            "explain",
+            case.path,
+            *findings,
+            *options,
+            *more,
+        ]
+        ours = time_process(words, setting.patience)
+        if ours is None or theirs is None or optimum is None:
+            yield Row(job, case.name, ours.seconds if ours else None, "toulbar2")
+            continue
+        log_joint = json.loads(ours.output)["explanations"][0]["log_joint"]
+        agree = math.isclose(-log_joint, float(optimum[1]), abs_tol=5e-3)
+        yield Row(job, case.name, ours.seconds, "toulbar2", theirs.seconds, agree)
 
 
 def run(setting: Setting) -> Iterator[Row]:
     for case in classic_cases(setting):
         yield from questions(setting, case)
         if shutil.which("toulbar2"):
-            yield beside_toulbar2(setting, case)
+            yield from beside_toulbar2(setting, case)

@@ -247,9 +247,9 @@ Answer explain_with(const Inquiry& inquiry, Rank rank, Ranking ranking, bool bri
 }
 
 Answer explain(Inquiry inquiry, Rank rank, const ExplainOptions& options) {
-  if (inquiry.after.total.is_zero()) weigh_evidence(inquiry);
+  if (inquiry.after.total.is_zero() && !options.brief) weigh_evidence(inquiry);
   Answer answer = explain_with(inquiry, rank, rank_explanations(inquiry, options), options.brief);
-  if (!answer.log_evidence) {
+  if (!answer.log_evidence && !options.brief) {
     answer.notes.emplace_back(
         "The model is too wide to sum over, so the explanations have log joints but no "
         "posteriors.");

@@ -52,6 +52,7 @@ struct Case {
   }
   [[nodiscard]] std::vector<Literal> literals(const Explanation& explanation) const {
     std::vector<Literal> all;
+    all.reserve(explanation.assignment.size());
     for (const auto& [name, state] : explanation.assignment) {
       all.push_back(resolve_state(*network, {name, state}));
     }
@@ -143,6 +144,7 @@ TEST(Answers, InformationOfEachTestEqualsEnumeration) {
   for_possible_cases([](const Case& c) {
     const Answer answer = next(c.inquiry(), Rank::posterior, 3);
     std::vector<std::vector<Literal>> best;
+    best.reserve(answer.ranking.explanations.size());
     for (const Explanation& each : answer.ranking.explanations) best.push_back(c.literals(each));
     for (const abduce::Test& test : answer.tests) {
       const VariableId id = *c.network->find(test.variable);

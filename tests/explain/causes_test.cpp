@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "explain/answers.hpp"
 
 namespace abduce::explain {
@@ -55,6 +57,16 @@ TEST(Causes, IncludeANoThatIsRare) {
   EXPECT_EQ(best({{"page=missing"}}, Method::mpe), off);
   EXPECT_EQ(best({{"page=missing"}, {"power_on=no"}}, Method::map), off);
   EXPECT_TRUE(best({{"page=missing"}, {"power_on"}}, Method::map).empty());
+}
+
+TEST(MostProbable, InBriefGivesEveryStateAndTheLogJoint) {
+  const Answer answer = explain(inquire(clinic(), {{"reading=high"}}, Fallback::nothing, {}),
+                                Rank::posterior, {.method = Method::mpe, .k = 1, .brief = true});
+  const Explanation& best = answer.ranking.explanations.at(0);
+  EXPECT_EQ(best.claims, (std::vector<std::string>{"disease=a", "level=high"}));
+  EXPECT_NEAR(*best.log_joint, std::log(0.4 * 0.99 * 0.9), 1e-12);
+  EXPECT_FALSE(best.posterior);
+  EXPECT_TRUE(answer.notes.empty());
 }
 
 }  // namespace
