@@ -38,6 +38,11 @@ abduce_layer(report USES base)
 abduce_layer(api USES learn study report)
 abduce_layer(cli USES api)
 
+# The simulation's loops gain a few per cent from the further unrolling.
+set_source_files_properties(
+  src/explain/methods/simplify.cpp src/study/generator.cpp src/study/simulation.cpp
+  PROPERTIES COMPILE_OPTIONS -O3)
+
 add_executable(abduce_command src/main.cpp)
 set_target_properties(abduce_command PROPERTIES OUTPUT_NAME abduce)
 target_link_libraries(abduce_command PRIVATE abduce_cli)
