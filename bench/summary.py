@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import Row
 
 START, END = "<!-- figures -->\n", "<!-- end of figures -->\n"
+OURSELVES = {"abduce query", "one thread", "the command"}
 
 
 def duration(seconds: float | None) -> str:
@@ -79,6 +80,7 @@ def replace_figures(page: Path, rows: Sequence[Row]) -> None:
 
 def chart(rows: Sequence[Row]) -> str:
     """A dot for each input and a bar for the geometric mean, on a logarithmic scale."""
+    rows = [row for row in rows if row.peer not in OURSELVES]
     groups = {
         key: ratios for key, group in by_job(rows).items() if len(ratios := speedups(group)) > 1
     }
