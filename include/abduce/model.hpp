@@ -18,10 +18,13 @@ class LoadedModel;
 /// Copies are cheap and share those plans; any number of threads may ask at once.
 class Model {
  public:
-  /// Reads a file, gzipped or not. An empty `format` goes by the extension.
-  static Model load(const std::filesystem::path& path, std::string_view format = {});
+  /// Reads a file, gzipped or not. An empty `format` goes by the extension. `limits` bound what
+  /// a program's directives may spend.
+  static Model load(const std::filesystem::path& path, std::string_view format = {},
+                    const Limits& limits = {});
   /// Reads text in the given format (`bif`, `xdsl`, `pl`, ...). Messages call it `name`.
-  static Model parse(std::string text, std::string_view format, std::string name = "<text>");
+  static Model parse(std::string text, std::string_view format, std::string name = "<text>",
+                     const Limits& limits = {});
 
   /// Priors, posteriors and Bayes factors.
   [[nodiscard]] Answer query(const Question& question = {}) const;

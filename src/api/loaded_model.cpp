@@ -30,10 +30,10 @@ struct LoadedModel::Grounder {
     std::vector<std::string> hypotheses;
   };
 
-  Grounder(Source source, Consulted known)
+  Grounder(Source source, Consulted known, const Budget& budget)
       : text(source.text),
         files(std::move(known)),
-        program(logic::load_program(std::move(source), {}, &files, program_inference())) {}
+        program(logic::load_program(std::move(source), budget, &files, program_inference())) {}
 
   /// The finding about a bare atom, so that its opposite shares the grounding.
   [[nodiscard]] Finding normalised(Finding finding) const {
@@ -81,9 +81,9 @@ LoadedModel::LoadedModel(Network network)
     : name_(network.name),
       engine_(std::make_shared<inference::Engine>(std::make_shared<Network>(std::move(network)))) {}
 
-LoadedModel::LoadedModel(Source source, Consulted files)
+LoadedModel::LoadedModel(Source source, Consulted files, const Budget& budget)
     : name_(source.name),
-      grounder_(std::make_unique<Grounder>(std::move(source), std::move(files))) {}
+      grounder_(std::make_unique<Grounder>(std::move(source), std::move(files), budget)) {}
 
 LoadedModel::~LoadedModel() = default;
 

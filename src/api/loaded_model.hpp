@@ -25,7 +25,7 @@ class LoadedModel {
   /// The text of each file that a program consults, by its path.
   using Consulted = std::map<std::string, std::string>;
   /// Reads a program, taking what it consults from `files` before it looks on the disk.
-  explicit LoadedModel(Source source, Consulted files = {});
+  explicit LoadedModel(Source source, Consulted files = {}, const Budget& budget = {});
   ~LoadedModel();
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -24,9 +24,11 @@ bool is_program_format(std::string_view format) {
   return std::ranges::find(kFormats, format) != kFormats.end();
 }
 
-Model read(Source source, const std::string& format) {
-  if (is_program_format(format))
-    return Model(std::make_shared<api::LoadedModel>(std::move(source)));
+Model read(Source source, const std::string& format, const Limits& limits) {
+  if (is_program_format(format)) {
+    return Model(std::make_shared<api::LoadedModel>(std::move(source),
+                                                    api::LoadedModel::Consulted{}, Budget(limits)));
+  }
   Network network = formats::read_network(source, format);
   network.name = source.name;
   return Model(std::make_shared<api::LoadedModel>(std::move(network)));
@@ -51,7 +53,8 @@ Answer named(Answer answer, const api::LoadedModel& model) {
 
 }  // namespace
 
-Model Model::load(const std::filesystem::path& path, std::string_view format) {
+Model Model::load(const std::filesystem::path& path, std::string_view format,
+                  const Limits& limits) {
   const std::string kind = format.empty() ? formats::format_of(path) : named_format(format);
   Source source = Source::read(path);
   if (!is_format(kind)) {
@@ -59,11 +62,12 @@ Model Model::load(const std::filesystem::path& path, std::string_view format) {
         fmt::format("its extension names no known format; give one with --format: {}", kFormatList),
         {source.name});
   }
-  return read(std::move(source), kind);
+  return read(std::move(source), kind, limits);
 }
 
-Model Model::parse(std::string text, std::string_view format, std::string name) {
-  return read(Source::from_text(std::move(text), std::move(name)), named_format(format));
+Model Model::parse(std::string text, std::string_view format, std::string name,
+                   const Limits& limits) {
+  return read(Source::from_text(std::move(text), std::move(name)), named_format(format), limits);
 }
 
 Answer Model::query(const Question& question) const {

@@ -14,23 +14,33 @@ namespace abduce {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path& path) : name_(path), target_(path) {
+namespace {
+
+/// The file to replace, so that a link stays a link. Empty for what must be written in place: a
+/// device, a pipe, or an open descriptor such as /dev/stdout, whose file others are writing too.
+fs::path replaceable(fs::path path) {
+  constexpr int kMostLinks = 40;
   std::error_code ignored;
-  const fs::file_status status = fs::status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_ = std::fopen(path.c_str(), "wb");
-  } else {
-    if (fs::exists(status)) {
-      if (access(path.c_str(), W_OK) != 0) fail();
-      target_ = fs::canonical(path, ignored);  // A link stays a link.
-    }
-    draft_ = target_.parent_path() / fmt::format(".abduce-{:08x}.part", std::random_device{}());
-    file_ = std::fopen(draft_.c_str(), "wbx");
-    if (file_ != nullptr && fs::exists(status)) {
-      fs::permissions(draft_, status.permissions(), ignored);
-    }
+  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), ignored);
+    if (links == kMostLinks || folder.native().starts_with("/proc/")) return {};
+    path = folder / fs::read_symlink(path, ignored);
   }
+  return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored) ? fs::path() : path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& path) : name_(path), target_(replaceable(path)) {
+  std::error_code ignored;
+  const fs::file_status old = fs::status(target_, ignored);
+  if (fs::exists(old) && access(target_.c_str(), W_OK) != 0) fail();
+  if (!target_.empty()) {
+    draft_ = target_.parent_path() / fmt::format(".abduce-{:08x}.part", std::random_device{}());
+  }
+  file_ = draft_.empty() ? std::fopen(path.c_str(), "ab") : std::fopen(draft_.c_str(), "wbx");
   if (file_ == nullptr) fail();
+  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
 }
 
 OutputFile::~OutputFile() {

@@ -5,22 +5,17 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 
 namespace abduce {
 namespace {
 
 constexpr std::size_t kExcerptReach = 60;
-
-std::size_t max_file_bytes() {
-  const char* setting = std::getenv("ABDUCE_MAX_FILE_BYTES");
-  return setting != nullptr ? std::strtoull(setting, nullptr, 10) : kMaxFileBytes;
-}
 
 std::size_t line_start(std::string_view text, std::size_t offset) {
   return text.substr(0, offset).rfind('\n') + 1;  // npos + 1 is 0
@@ -34,7 +29,7 @@ Source Source::read(const std::filesystem::path& path) {
   if (!file) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), place);
   constexpr unsigned kChunk = 1U << 16;
   gzbuffer(file.get(), kChunk / 2);
-  const std::size_t limit = max_file_bytes();
+  const std::size_t limit = limit_from_environment("ABDUCE_MAX_FILE_BYTES", kMaxFileBytes);
   std::string text;
   std::error_code no_size;
   if (const auto size = std::filesystem::file_size(path, no_size); !no_size && size <= limit) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/budget.hpp"
+#include "base/environment.hpp"
 #include "base/output_file.hpp"
 #include "base/parallel.hpp"
 #include "base/source.hpp"
@@ -55,6 +56,30 @@ TEST(OutputFile, LeavesTheOldFileUntilCommitted) {
   EXPECT_EQ(Source::read(path).text, "new");
   std::filesystem::remove(path);
   EXPECT_THROW(write_file("/dev/full", "text"), InputError);
+}
+
+TEST(OutputFile, WritesThroughLinksAndAddsToOpenDescriptors) {
+  const std::filesystem::path link = testing::TempDir() + "abduce link";
+  const std::filesystem::path file = testing::TempDir() + "abduce linked";
+  std::filesystem::create_symlink(file.filename(), link);
+  write_file(link, "first,");
+  EXPECT_TRUE(std::filesystem::is_symlink(link));
+  std::FILE* log = std::fopen(file.c_str(), "a");
+  ASSERT_NE(log, nullptr);
+  write_file("/dev/fd/" + std::to_string(fileno(log)), "second");
+  std::fclose(log);
+  EXPECT_EQ(Source::read(file).text, "first,second");
+  std::filesystem::remove(link);
+  std::filesystem::remove(file);
+}
+
+TEST(Environment, TakesALimitOnlyIfItIsANumber) {
+  EXPECT_EQ(limit_from_environment("ABDUCE_TEST_LIMIT", 7), 7U);
+  setenv("ABDUCE_TEST_LIMIT", "2e9", 1);
+  EXPECT_EQ(limit_from_environment("ABDUCE_TEST_LIMIT", 7), 2'000'000'000U);
+  setenv("ABDUCE_TEST_LIMIT", "2G", 1);
+  EXPECT_THROW(limit_from_environment("ABDUCE_TEST_LIMIT", 7), UsageError);
+  unsetenv("ABDUCE_TEST_LIMIT");
 }
 
 TEST(Parallel, VisitsEachIndexAndPassesOnErrors) {

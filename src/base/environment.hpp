@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+
+namespace abduce {
+
+/// The limit that the environment variable `name` sets, or else `usual`. Throws UsageError unless
+/// it holds a number from 1 up, such as `5000000` or `5e6`.
+std::size_t limit_from_environment(const char* name, std::size_t usual);
+
+}  // namespace abduce
