@@ -53,9 +53,7 @@ bool may_be_clingo(std::string_view sentence) {
 class BiasReader {
  public:
   BiasReader(const Source& source, const logic::Program& background)
-      : source_(source),
-        terms_(background.terms()),
-        program_(logic::Dialect::swi, background.shared_terms()) {}
+      : source_(source), terms_(background.terms()), program_(logic::Program::beside(background)) {}
 
   Bias read(const logic::Program& background, const theory::Examples& examples) {
     load();

@@ -33,16 +33,40 @@ bool is_constraint(Functor functor) {
 Predicate::Predicate(Functor name) : functor(name) {}
 Predicate::~Predicate() = default;
 
-Program::Program(Dialect dialect, std::shared_ptr<Terms> terms)
-    : dialect_(dialect),
-      terms_(std::move(terms)),
-      operators_(std::shared_ptr<void>(), &Operators::standard(dialect)) {
+Program Program::read_library(Dialect dialect) {
+  Program program;
+  program.dialect_ = dialect;
+  program.terms_ = std::make_shared<Terms>();
+  program.operators_ = {std::shared_ptr<void>(), &Operators::standard(dialect)};
+  program.by_id_.resize(1);
   for (const Builtin* builtin : builtins()) {
-    own(terms_->functor(builtin->name, builtin->arity), true).builtin = builtin;
+    program.own(program.terms_->functor(builtin->name, builtin->arity), true).builtin = builtin;
   }
   const LoadOptions options;
-  Loader loader(*this, options);
+  Loader loader(program, options);
   for (const std::string_view text : standard_library(dialect)) loader.load_library(text);
+  return program;
+}
+
+const Program& Program::library(Dialect dialect) {
+  if (dialect == Dialect::swi) {
+    static const Program swi = read_library(dialect);
+    return swi;
+  }
+  static const Program problog = read_library(dialect);
+  return problog;
+}
+
+Program::Program(Dialect dialect) : Program(over(library(dialect))) {
+  terms_ = std::make_shared<Terms>(&base_->terms());
+  // These stay as they are, since no optional library adds to a standard predicate.
+  by_id_ = base_->by_id_;
+}
+
+Program Program::beside(const Program& other) {
+  Program program(other.dialect_);
+  program.terms_ = other.terms_;
+  return program;
 }
 
 Program Program::over(const Program& base) {
@@ -67,12 +91,12 @@ void Program::load(Source source, const LoadOptions& options) {
 }
 
 Predicate& Program::own(Functor functor, bool library) {
-  if (base_ == nullptr && by_id_.size() <= functor.id()) by_id_.resize(functor.id() + 1);
+  if (!by_id_.empty() && by_id_.size() <= functor.id()) by_id_.resize(functor.id() + 1);
   const Predicate* seen = find(functor);
   if (seen != nullptr && seen->builtin != nullptr && seen->builtin->reserved) {
     throw InputError(fmt::format("{} is built in and cannot be redefined", to_text(functor)));
   }
-  Predicate*& slot = base_ == nullptr ? by_id_[functor.id()] : by_functor_[functor];
+  Predicate*& slot = by_id_.empty() ? by_functor_[functor] : by_id_[functor.id()];
   if (slot != nullptr && slot->library == library) return *slot;
   if (slot != nullptr && library && slot->hidden != nullptr) {
     return const_cast<Predicate&>(*slot->hidden);
@@ -138,7 +162,7 @@ bool Program::add_operator(int priority, std::string_view type, std::string_view
 
 const Predicate* Program::find(Functor functor) const {
   const Program* layer = this;
-  for (; layer->base_ != nullptr; layer = layer->base_) {
+  for (; layer->by_id_.empty(); layer = layer->base_) {
     const auto found = layer->by_functor_.find(functor);
     if (found != layer->by_functor_.end()) return found->second;
   }

@@ -102,8 +102,10 @@ using Subquery = std::function<std::vector<std::pair<Term, double>>(
 /// threads may read it and prove from it at once, while nobody adds to it.
 class Program {
  public:
-  /// Holds only the built-ins. Programs that are to exchange terms must share their store.
-  explicit Program(Dialect dialect, std::shared_ptr<Terms> terms = std::make_shared<Terms>());
+  /// Holds only the built-ins, and has a store of its own. The library is read once in a process.
+  explicit Program(Dialect dialect);
+  /// The same, but with the dialect and the store of `other`, so that they can exchange terms.
+  static Program beside(const Program& other);
   /// An empty layer over `base`, made in constant time. It sees the clauses of `base`, which must
   /// outlive it and neither change nor move meanwhile. Its own clause ids follow those of `base`.
   static Program over(const Program& base);
@@ -124,14 +126,13 @@ class Program {
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   /// Making terms is thread-safe, so a const program allows it.
   [[nodiscard]] Terms& terms() const { return *terms_; }
-  [[nodiscard]] const std::shared_ptr<Terms>& shared_terms() const { return terms_; }
   [[nodiscard]] const Operators& operators() const { return *operators_; }
   /// Changes an operator for the files that are loaded later, as `op/3` does.
   bool add_operator(int priority, std::string_view type, std::string_view name);
 
   /// What `subquery/2,3` calls, in all layers. Empty unless it is set.
   [[nodiscard]] const Subquery& subquery() const {
-    return base_ != nullptr ? base_->subquery() : subquery_;
+    return subquery_ || base_ == nullptr ? subquery_ : base_->subquery();
   }
   void set_subquery(Subquery subquery) { subquery_ = std::move(subquery); }
 
@@ -164,6 +165,8 @@ class Program {
  private:
   friend class Loader;
   Program() = default;
+  static Program read_library(Dialect dialect);
+  static const Program& library(Dialect dialect);
   Predicate& own(Functor functor, bool library);
 
   Dialect dialect_ = Dialect::problog;
@@ -173,7 +176,8 @@ class Program {
   ClauseId first_ = 0;
   std::vector<Clause> clauses_;
   std::vector<std::unique_ptr<Predicate>> predicates_;
-  /// The bottom layer finds predicates by functor id, and the others, which are small, by hash.
+  /// A program finds its predicates and the library's by functor id. The layers over it, which are
+  /// small, leave that empty and find their own by hash.
   std::vector<Predicate*> by_id_;
   std::unordered_map<Functor, Predicate*> by_functor_;
   std::vector<std::unique_ptr<Source>> sources_;

@@ -188,6 +188,8 @@ inline std::uint32_t mix_hash(std::uint32_t seed, std::uint32_t value) {
 class Terms {
  public:
   Terms();
+  /// Starts with the very terms of `base`, which must outlive it and gain no more.
+  explicit Terms(const Terms* base);
   Terms(const Terms&) = delete;
   Terms& operator=(const Terms&) = delete;
   ~Terms();

@@ -110,6 +110,14 @@ Terms::Terms() : tables_(std::make_unique<Tables>()) {
   }
 }
 
+Terms::Terms(const Terms* base) : tables_(std::make_unique<Tables>()), known_(base->known_) {
+  tables_->functor_count = base->tables_->functor_count.load();
+  for (std::size_t i = 0; i < tables_->shards.size(); ++i) {
+    tables_->shards[i].functors = base->tables_->shards[i].functors;
+    tables_->shards[i].nodes = base->tables_->shards[i].nodes;
+  }
+}
+
 Terms::~Terms() = default;
 
 Functor Terms::functor(std::string_view name, std::size_t arity) {

@@ -130,6 +130,25 @@ TEST(Prover, LetsAProgramHideTheLibraryWithoutBreakingIt) {
   EXPECT_EQ(solutions(program, "U = U, union([a,b], [b,c], U)"), "[a,b,c]");
 }
 
+TEST(Prover, SharesOneLibraryThatNoProgramChanges) {
+  const auto clauses = [](const Program& program) {
+    std::vector<std::size_t> counts;
+    for (ClauseId id = 0; id < program.size(); ++id) {
+      counts.push_back(program.clauses_of(program.clause(id).head.functor()).size());
+    }
+    return counts;
+  };
+  const Program plain(Dialect::problog);
+  const std::vector<std::size_t> before = clauses(plain);
+  const Program other = program_of(
+      ":- use_module([library(aggregate), library(collect), library(cut), library(record), "
+      "library(string), library(scope)]). member(ann, club). :- table append/3.",
+      Dialect::problog);
+  EXPECT_EQ(clauses(plain), before);
+  EXPECT_EQ(&plain.clause(0), &other.clause(0));
+  EXPECT_EQ(solutions(plain, "member(X, [a,b])"), "a b");
+}
+
 TEST(Prover, StopsAtTheStepLimitAndStaysUsable) {
   const Program program = program_of(":- table n/1. n(0). n(s(X)) :- n(X). loop :- loop. ok.");
   Prover prover(program);
