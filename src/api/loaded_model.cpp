@@ -141,11 +141,10 @@ explain::Inquiry LoadedModel::inquire(const Question& question, explain::Fallbac
   return explain::inquire(prepared.engine, prepared.question, fallback, budget);
 }
 
-std::vector<std::string> LoadedModel::effects(const Question& question,
-                                              const Budget& budget) const {
+LoadedModel::Effects LoadedModel::effects(const Question& question, const Budget& budget) const {
   constexpr double kMostSeconds = 2;
-  std::vector<std::string> atoms;
-  if (!grounder_) return atoms;
+  Effects effects;
+  if (!grounder_) return effects;
   const logic::Program& program = grounder_->program;
   std::unordered_set<logic::Functor> called;
   for (logic::ClauseId id = 0; id < program.size(); ++id) {
@@ -162,13 +161,14 @@ std::vector<std::string> LoadedModel::effects(const Question& question,
           logic::ground(program, {.hypotheses = {logic::to_text(pattern)}, .prior = question.prior},
                         budget.or_default(kMostSeconds).portion(0.5), program_inference());
       for (const Literal atom : found.hypotheses[0]) {
-        atoms.push_back(found.network.variable(atom.variable).name);
+        effects.atoms.push_back(found.network.variable(atom.variable).name);
       }
     } catch (const Error&) {
       budget.check("listing what could be observed");
+      effects.left_out.push_back(indicator);
     }
   }
-  return atoms;
+  return effects;
 }
 
 std::optional<std::string> LoadedModel::atom_named(std::string_view text) const {

@@ -50,10 +50,14 @@ class LoadedModel {
                                          const Budget& budget,
                                          std::span<const std::string> more = {}) const;
 
+  struct Effects {
+    std::vector<std::string> atoms;
+    /// Predicates whose atoms could not be listed.
+    std::vector<std::string> left_out;
+  };
   /// The ground atoms of the predicates that a program derives and never calls: its symptoms,
-  /// whether or not the question reaches them. Predicates that cannot be listed are left out.
-  [[nodiscard]] std::vector<std::string> effects(const Question& question,
-                                                 const Budget& budget) const;
+  /// whether or not the question reaches them.
+  [[nodiscard]] Effects effects(const Question& question, const Budget& budget) const;
 
   /// If `text` is a ground atom of one of the program's predicates, its variable's name.
   [[nodiscard]] std::optional<std::string> atom_named(std::string_view text) const;

@@ -12,6 +12,7 @@
 #include "api/loaded_model.hpp"
 #include "base/text.hpp"
 #include "explain/answers.hpp"
+#include "explain/description.hpp"
 #include "explain/findings.hpp"
 #include "explain/measures.hpp"
 #include "logic/writer.hpp"

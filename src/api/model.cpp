@@ -84,9 +84,15 @@ Answer Model::compete(const Question& question) const {
 
 Answer Model::next(const Question& question, std::size_t k) const {
   const Budget budget(question.limits);
-  const auto inquiry = loaded_->inquire(question, Fallback::likeliest_causes, budget,
-                                        loaded_->effects(question, budget));
-  return named(explain::next(inquiry, question.rank, k), *loaded_);
+  const auto [atoms, left_out] = loaded_->effects(question, budget);
+  const auto inquiry = loaded_->inquire(question, Fallback::likeliest_causes, budget, atoms);
+  Answer answer = named(explain::next(inquiry, question.rank, k), *loaded_);
+  if (!left_out.empty()) {
+    answer.notes.push_back(fmt::format(
+        "Atoms of {} could not be listed, so only those that the question reaches are weighed.",
+        listed(left_out)));
+  }
+  return answer;
 }
 
 Answer Model::explain(const Question& question, const ExplainOptions& options) const {

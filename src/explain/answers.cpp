@@ -1,7 +1,5 @@
 #include "explain/answers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -166,16 +164,6 @@ void add_if_cheap(const Inquiry& inquiry, Draft& draft, void (*add)(const Inquir
   draft.answer.notes.emplace_back(note);
 }
 
-/// A state that counts as normal only for being the commonest may be just what the evidence shows.
-void note_hidden_leaders(Answer& answer) {
-  for (const Hypothesis& each : answer.hypotheses) {
-    if (!each.normal || each.prior >= 0.5 || each.posterior <= 0.5) continue;
-    answer.notes.push_back(fmt::format(
-        "{0} has risen from {1:.0f}% to {2:.0f}%, but counts as normal; add -H {0} to list it.",
-        each.name, 100 * each.prior, 100 * each.posterior));
-  }
-}
-
 /// Gives an inquiry without hypotheses its totals, unless the model is too wide for them.
 void weigh_evidence(Inquiry& inquiry) {
   const auto cheap = [&](const Evidence& evidence) {
@@ -223,7 +211,6 @@ Answer explain_with(const Inquiry& inquiry, Rank rank, Ranking ranking, bool bri
   Answer& answer = draft.answer;
   answer.exact = ranking.exact;
   answer.ranking = std::move(ranking);
-  note_hidden_leaders(answer);
   if (brief || inquiry.hypotheses.empty()) return std::move(answer);
 
   std::vector<VariableId> leading;

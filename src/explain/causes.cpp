@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/ancestors.hpp"
+
 namespace abduce::explain {
 namespace {
 
@@ -24,20 +26,14 @@ constexpr double kLeastOwnShare = 0.2;
 constexpr double kNoMovement = 1e-10;
 
 /// For each ancestor of `variables`, the links on the longest path to it from a root; else -1.
-std::vector<int> ancestor_depths(const Network& network, std::vector<VariableId> open) {
+std::vector<int> ancestor_depths(const Network& network, std::span<const VariableId> variables) {
   std::vector<int> depths(network.size(), -1);
-  while (!open.empty()) {
-    const VariableId variable = open.back();
-    const std::size_t waiting = open.size();
-    int depth = 0;
+  for (const VariableId variable : causes_first(network, variables)) {
+    depths[variable] = 0;
     for (const VariableId parent : network.parents(variable)) {
-      if (depths[parent] < 0) open.push_back(parent);
       const bool link = network.variable(parent).kind != Variable::Kind::auxiliary;
-      depth = std::max(depth, depths[parent] + (link ? 1 : 0));
+      depths[variable] = std::max(depths[variable], depths[parent] + (link ? 1 : 0));
     }
-    if (open.size() != waiting) continue;
-    depths[variable] = depth;
-    open.pop_back();
   }
   return depths;
 }

@@ -1,8 +1,10 @@
+#include "explain/description.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "explain/inquiry.hpp"
 #include "explain/measures.hpp"
+#include "explain/normal.hpp"
 
 namespace abduce::explain {
 namespace {

@@ -9,64 +9,11 @@
 #include "explain/causes.hpp"
 #include "explain/clash.hpp"
 #include "explain/findings.hpp"
+#include "explain/normal.hpp"
 #include "model/intervention.hpp"
 
 namespace abduce::explain {
 namespace {
-
-/// A state with less of the prior than this, less rounding, is not the rule.
-constexpr double kRule = 0.5 - 1e-9;
-
-bool is_fault(const Variable& variable, State state) {
-  return std::ranges::find(variable.faults, state) != variable.faults.end();
-}
-
-/// The normal state, where the user or the model's marks settle it.
-std::optional<State> marked_normal(const Inquiry& inquiry, VariableId id) {
-  for (const Literal normal : inquiry.normal_overrides) {
-    if (normal.variable == id) return normal.state;
-  }
-  const Variable& variable = inquiry.network().variable(id);
-  if (variable.faults.size() + 1 != variable.states.size()) return std::nullopt;
-  State state = 0;
-  while (is_fault(variable, state)) ++state;
-  return state;
-}
-
-/// The same, or else by the names of the states.
-std::optional<State> stated_normal(const Inquiry& inquiry, VariableId id) {
-  if (const auto marked = marked_normal(inquiry, id)) return marked;
-  const Variable& variable = inquiry.network().variable(id);
-  const std::optional<State> named = state_named_normal(variable);
-  return named && !is_fault(variable, *named) ? named : std::nullopt;
-}
-
-/// "No" is the fault in `PrinterOn`, and only its rarity tells. The user who names a variable
-/// gets the plain rule; where nobody has looked at it, the prior has a say.
-bool name_may_mislead(const Inquiry& inquiry, VariableId id) {
-  const Variable& variable = inquiry.network().variable(id);
-  return (inquiry.chosen || inquiry.variables.empty()) && !marked_normal(inquiry, id) &&
-         variable.kind == Variable::Kind::ordinary && affirmative_state(variable);
-}
-
-/// Of states that tie but for rounding, the first.
-State likeliest_sound_state(const Variable& variable, std::span<const Weight> prior) {
-  State best = 0;
-  for (State state = 1; state < prior.size(); ++state) {
-    const bool fault = is_fault(variable, state);
-    const bool best_fault = is_fault(variable, best);
-    if (fault != best_fault ? best_fault : prior[state] > prior[best] * (1 + 1e-9)) best = state;
-  }
-  return best;
-}
-
-State normal_state(const Inquiry& inquiry, VariableId id, std::span<const Weight> prior) {
-  const std::optional<State> stated = stated_normal(inquiry, id);
-  if (stated && !(name_may_mislead(inquiry, id) && prior[*stated] * 2 < prior[1 - *stated])) {
-    return *stated;
-  }
-  return likeliest_sound_state(inquiry.network().variable(id), prior);
-}
 
 void set_by_hand(Inquiry& inquiry, const std::vector<Finding>& interventions) {
   const Network& network = inquiry.network();
@@ -160,7 +107,7 @@ void list_states(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
   const Network& network = inquiry.network();
   std::vector<std::size_t> position(network.size());
   for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
-    inquiry.normal.push_back(normal_state(inquiry, inquiry.variables[i], inquiry.before[i]));
+    inquiry.normal.push_back(normal_after_evidence(inquiry, i));
     position[inquiry.variables[i]] = i;
   }
   // For each state, one more than its place in the list.
@@ -180,20 +127,13 @@ void list_states(Inquiry& inquiry, const std::vector<NamedHypothesis>& named) {
   yield_normal_states(inquiry, position);
 }
 
-/// Among six diseases, the commonest is no sign of health, and must not be hidden as normal.
-bool is_the_rule(const Inquiry& inquiry, Literal normal, const inference::Tables& priors,
-                 std::size_t slot) {
-  return stated_normal(inquiry, normal.variable) ||
-         priors[slot][normal.state] >= priors.total * kRule;
-}
-
 std::vector<NamedHypothesis> chosen_hypotheses(const Inquiry& inquiry) {
   std::vector<NamedHypothesis> named;
   for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
     const VariableId id = inquiry.variables[i];
     const State normal = normal_state(inquiry, id, inquiry.before[i]);
     named.push_back({id, std::nullopt});
-    if (!is_the_rule(inquiry, {id, normal}, inquiry.before, i)) named.push_back({id, normal});
+    if (!is_the_rule(inquiry, {id, normal}, inquiry.before[i])) named.push_back({id, normal});
   }
   return named;
 }
@@ -245,29 +185,6 @@ Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question&
   return inquiry;
 }
 
-std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables) {
-  const Network& network = inquiry.network();
-  std::vector<std::optional<State>> known(network.size());
-  for (std::size_t i = 0; i < inquiry.normal.size(); ++i) {
-    known[inquiry.variables[i]] = inquiry.normal[i];
-  }
-  std::vector<VariableId> open;
-  for (const VariableId id : variables) {
-    if (!known[id] && !name_may_mislead(inquiry, id)) known[id] = stated_normal(inquiry, id);
-    if (!known[id]) open.push_back(id);
-  }
-  if (!open.empty()) {
-    const auto priors = inquiry.engine->tables({}, inference::singletons(open), inquiry.budget);
-    for (std::size_t i = 0; i < open.size(); ++i) {
-      known[open[i]] = normal_state(inquiry, open[i], priors[i]);
-    }
-  }
-  std::vector<State> states;
-  states.reserve(variables.size());
-  for (const VariableId id : variables) states.push_back(*known[id]);
-  return states;
-}
-
 void suspect(const Inquiry& inquiry, std::span<const std::string> names, Question& question) {
   const Network& network = inquiry.network();
   std::vector<VariableId> variables;
@@ -277,7 +194,7 @@ void suspect(const Inquiry& inquiry, std::span<const std::string> names, Questio
   question.hypotheses.assign(names.begin(), names.end());
   for (std::size_t i = 0; i < variables.size(); ++i) {
     const Literal normal{variables[i], normal_state(inquiry, variables[i], priors[i])};
-    if (is_the_rule(inquiry, normal, priors, i)) {
+    if (is_the_rule(inquiry, normal, priors[i])) {
       question.normal.emplace_back(names[i], network.variable(variables[i]).states[normal.state]);
     } else {
       question.hypotheses.push_back(network.label(normal));

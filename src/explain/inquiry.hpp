@@ -60,26 +60,11 @@ Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question&
 /// The variables that users can name and that no finding fixes in one state.
 std::vector<VariableId> unobserved(const Network& network, const Evidence& evidence);
 
-/// The normal state of any variables, whether hypotheses or not.
-std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
-
 /// Makes these variables the question's hypotheses, on the same terms as if an inquiry that
 /// chooses its own had chosen them.
 void suspect(const Inquiry& inquiry, std::span<const std::string> names, Question& question);
 
 /// `lung` for `lung=yes`; where the state says more than "yes", the whole label.
 std::string short_name(const Network& network, Literal literal);
-
-/// Which of an explanation's states it is written with.
-enum class Claims { not_normal, all };
-
-/// The explanation that these states make, with its log joint, posterior and Bayes factor.
-/// `log_weights`, if given, are those of the explanations together with the evidence.
-std::vector<Explanation> describe(const Inquiry& inquiry,
-                                  std::span<const std::vector<Literal>> explanations, Claims claims,
-                                  std::span<const double> log_weights = {});
-/// The same without the figures.
-std::vector<Explanation> word(const Inquiry& inquiry,
-                              std::span<const std::vector<Literal>> explanations, Claims claims);
 
 }  // namespace abduce::explain

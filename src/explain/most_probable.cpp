@@ -4,6 +4,7 @@
 
 #include "abduce/error.hpp"
 #include "explain/clash.hpp"
+#include "explain/description.hpp"
 
 namespace abduce::explain {
 

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "inference/engine.hpp"
-#include "inference/engine_state.hpp"
+#include "inference/engine_caches.hpp"
 #include "inference/evaluation.hpp"
 
 namespace abduce::inference {
@@ -215,7 +215,7 @@ Batch Engine::batch(const Evidence& evidence, std::span<const Varying> varying,
   job->evidence = evidence;
   job->varying.assign(varying.begin(), varying.end());
   job->scopes.assign(scopes.begin(), scopes.end());
-  job->planner = &memory_->planner;
+  job->planner = &caches_->planner;
   job->expected_rows = std::max(1.0, static_cast<double>(rows));
   job->prepare(budget);
   return Batch(std::move(job));

@@ -1,11 +1,12 @@
 #include "inference/division.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <iterator>
 #include <utility>
 
 #include "inference/order.hpp"
 #include "inference/planner.hpp"
+#include "model/ancestors.hpp"
 
 namespace abduce::inference {
 namespace {
@@ -30,18 +31,18 @@ void claim(const Network& network, VariableId variable, std::size_t owner,
 /// descends from, with those of its ancestors that no earlier group has.
 std::vector<Group> families(const Network& network, const Evidence& evidence,
                             std::span<const Scope> scopes) {
-  std::vector<std::size_t> above_some(network.size()), owners(network.size());
+  std::vector<VariableId> parents;
   for (const Scope& scope : scopes) {
     for (const VariableId variable : scope) {
-      for (const VariableId parent : network.parents(variable)) {
-        claim(network, parent, 1, above_some);
-      }
+      std::ranges::copy(network.parents(variable), std::back_inserter(parents));
     }
   }
+  const std::vector<bool> above_some = ancestry(network, std::move(parents));
+  std::vector<std::size_t> owners(network.size());
   for (const Observation& observation : evidence) claim(network, observation.variable, 1, owners);
   std::size_t count = 1;
   for (const Scope& scope : scopes) {
-    if (scope.size() == 1 && above_some[scope[0]] == 0 && owners[scope[0]] == 0) {
+    if (scope.size() == 1 && !above_some[scope[0]] && owners[scope[0]] == 0) {
       claim(network, scope[0], ++count, owners);
     }
   }

@@ -8,6 +8,7 @@ namespace abduce::inference {
 namespace {
 
 constexpr std::size_t kLargestMatrix = 2048;
+constexpr std::size_t kLongestScan = 32;
 
 /// Distinct for each pair, and mixed, since the set indexes by the low bits.
 std::uint64_t edge_key(Axis a, Axis b) {
@@ -29,14 +30,27 @@ EliminationGraph::EliminationGraph(Sizes sizes) : vertices_(sizes.size()) {
   if (sizes.size() <= kLargestMatrix) {
     row_words_ = (sizes.size() + 63) / 64;
     matrix_.resize(row_words_ * sizes.size());
-  } else {
-    edges_.reserve(3 * sizes.size());
   }
 }
 
 bool EliminationGraph::adjacent(Axis a, Axis b) const {
-  if (row_words_ == 0) return edges_.count(edge_key(a, b)) > 0;
-  return (matrix_[a * row_words_ + b / 64] >> (b % 64) & 1U) != 0;
+  if (row_words_ != 0) return (matrix_[a * row_words_ + b / 64] >> (b % 64) & 1U) != 0;
+  if (vertices_[a].hub) std::swap(a, b);
+  if (vertices_[a].hub) return hub_edges_.count(edge_key(a, b)) > 0;
+  const std::vector<Axis>& few = vertices_[a].neighbours;
+  return std::ranges::find(few, b) != few.end();
+}
+
+void EliminationGraph::record_edge(Axis from, Axis to) {
+  if (row_words_ != 0) {
+    matrix_[from * row_words_ + to / 64] |= std::uint64_t{1} << (to % 64);
+    return;
+  }
+  Vertex& vertex = vertices_[from];
+  if (!vertex.hub && vertex.neighbours.size() <= kLongestScan) return;
+  for (const Axis other : std::exchange(vertex.hub, true) ? Axes(&to, 1) : vertex.neighbours) {
+    if (vertices_[other].hub) hub_edges_.insert(edge_key(from, other));
+  }
 }
 
 void EliminationGraph::touch(Axis axis) {
@@ -76,9 +90,8 @@ void EliminationGraph::add_edge(Axis a, Axis b) {
     vertex.log_volume += added.log_size;
     vertex.neighbours.push_back(to);
     touch(from);
-    if (row_words_ != 0) matrix_[from * row_words_ + to / 64] |= std::uint64_t{1} << (to % 64);
+    record_edge(from, to);
   }
-  if (row_words_ == 0) edges_.insert(edge_key(a, b));
 }
 
 void EliminationGraph::connect(Axes axes) {

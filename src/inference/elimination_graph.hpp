@@ -28,6 +28,8 @@ class EliminationGraph {
     float log_volume = 0;
     bool gone = false;
     bool touched = false;
+    /// Whether it has had too many neighbours to scan.
+    bool hub = false;
   };
 
   explicit EliminationGraph(Sizes sizes);
@@ -57,14 +59,16 @@ class EliminationGraph {
  private:
   [[nodiscard]] bool adjacent(Axis a, Axis b) const;
   void add_edge(Axis a, Axis b);
+  void record_edge(Axis from, Axis to);
   void touch(Axis axis);
   const std::vector<Axis>& live_neighbours(Axis axis);
 
   std::vector<Vertex> vertices_;
-  /// The edges: a bit matrix for a small graph, a set for a large one.
+  /// The edges: a bit matrix for a small graph, and for a large one the lists of neighbours, which
+  /// stay in the cache better than a set does. Only edges between hubs need one.
   std::vector<std::uint64_t> matrix_;
   std::size_t row_words_ = 0;
-  tsl::robin_set<std::uint64_t> edges_;
+  tsl::robin_set<std::uint64_t> hub_edges_;
   std::vector<Axis> touched_;
   std::size_t steps_ = 0;
 };

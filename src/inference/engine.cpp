@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "inference/division.hpp"
-#include "inference/engine_state.hpp"
+#include "inference/engine_caches.hpp"
 #include "inference/evaluation.hpp"
 
 namespace abduce::inference {
@@ -112,18 +112,18 @@ Tables Tables::select(std::span<const std::size_t> scopes) const {
 }
 
 Engine::Engine(std::shared_ptr<const Network> network)
-    : network_(std::move(network)), memory_(std::make_unique<Memory>()) {}
+    : network_(std::move(network)), caches_(std::make_unique<Caches>()) {}
 
 Engine::~Engine() = default;
 
 Tables Engine::tables(const Evidence& evidence, std::span<const Scope> scopes,
                       const Budget& budget) const {
   const auto solve = [&] {
-    return Solver(*network_, memory_->planner, evidence, budget).solve(scopes, true);
+    return Solver(*network_, caches_->planner, evidence, budget).solve(scopes, true);
   };
   const auto single = [](const Scope& scope) { return scope.size() == 1; };
   if (!evidence.empty() || !std::ranges::all_of(scopes, single)) return solve();
-  return *memory_->priors.get({scopes.begin(), scopes.end()}, solve);
+  return *caches_->priors.get({scopes.begin(), scopes.end()}, solve);
 }
 
 Weight Engine::total(const Evidence& evidence, const Budget& budget) const {
@@ -132,7 +132,7 @@ Weight Engine::total(const Evidence& evidence, const Budget& budget) const {
 
 Cost Engine::cost(const Evidence& evidence, std::span<const Scope> scopes,
                   const Budget& budget) const {
-  return Solver(*network_, memory_->planner, evidence, budget).estimate(scopes);
+  return Solver(*network_, caches_->planner, evidence, budget).estimate(scopes);
 }
 
 }  // namespace abduce::inference

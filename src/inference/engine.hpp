@@ -134,9 +134,9 @@ class Engine {
                                          const Budget& budget) const;
 
  private:
-  struct Memory;
+  struct Caches;
   std::shared_ptr<const Network> network_;
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Caches> caches_;
 };
 
 }  // namespace abduce::inference

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "inference/domains.hpp"
+#include "model/ancestors.hpp"
 
 namespace abduce::inference {
 namespace {
@@ -65,7 +66,6 @@ class Reduction {
 
  private:
   struct Note {
-    bool relevant = false;
     bool pinned = false;  // asked for, or varying
     bool barren = false;
     int cut = -1;  // its place among the varying, if it is always observed
@@ -76,28 +76,23 @@ class Reduction {
   /// The factors of the ancestors of what is asked, observed or constrained (Shachter 1986). The
   /// rest sum to 1.
   std::vector<const Factor*> relevant_factors(const Evidence& evidence) {
-    std::vector<VariableId> open;
-    const auto reach = [&](VariableId variable) {
-      if (!std::exchange(notes_[variable].relevant, true)) open.push_back(variable);
-    };
-    for (VariableId variable = 0; variable < network_.size(); ++variable) {
-      if (notes_[variable].pinned || network_.conditional(variable) == nullptr) reach(variable);
+    std::vector<VariableId> starts;
+    starts.reserve(network_.size());
+    for (VariableId id = 0; id < network_.size(); ++id) {
+      if (notes_[id].pinned || network_.conditional(id) == nullptr) starts.push_back(id);
     }
-    for (const Observation& observation : evidence) reach(observation.variable);
+    for (const Observation& observation : evidence) starts.push_back(observation.variable);
     for (const Factor& factor : network_.factors()) {
-      if (!factor.conditional) std::ranges::for_each(factor.scope, reach);
+      if (!factor.conditional)
+        starts.insert(starts.end(), factor.scope.begin(), factor.scope.end());
     }
-    while (!open.empty()) {
-      const VariableId variable = open.back();
-      open.pop_back();
-      std::ranges::for_each(network_.parents(variable), reach);
-    }
+    relevant_ = ancestry(network_, std::move(starts));
     std::vector<const Factor*> factors;
     factors.reserve(network_.factors().size());
     for (const Factor& factor : network_.factors()) {
       if (factor.scope.empty()) {
         problem_.constant *= factor.values[0];
-      } else if (notes_[factor.scope.back()].relevant) {
+      } else if (relevant_[factor.scope.back()]) {
         factors.push_back(&factor);
       }
     }
@@ -199,7 +194,7 @@ class Reduction {
     }
     for (VariableId variable = 0; variable < network_.size(); ++variable) {
       const Note& note = notes_[variable];
-      if (!note.relevant || note.barren || note.uses != 0) continue;
+      if (!relevant_[variable] || note.barren || note.uses != 0) continue;
       // In no table, each of its states weighs 1.
       if (const std::size_t size = domains_[variable].size(); size > 1) {
         emit_table({&variable, 1}, problem_.storage.emplace_back(size, 1.0).data());
@@ -221,6 +216,7 @@ class Reduction {
   std::span<const Varying> varying_;
   Domains domains_;
   std::vector<Note> notes_;
+  std::vector<bool> relevant_;
   Lists<VariableId> scopes_;
   std::vector<const double*> tables_;
   std::vector<VariableId> scope_;

@@ -29,13 +29,17 @@ TEST(Causes, LeaveOutRelaysAndShowTheCommonestDisease) {
   EXPECT_EQ(answer.ranking.explanations[0].claims, std::vector<std::string>{"disease=a"});
 }
 
-TEST(Causes, ThatTheUserNamesKeepTheirNormalStateAndSaySo) {
-  const Question question{.evidence = {"reading=high"}, .hypotheses = {"disease"}};
-  const Answer answer =
-      explain(inquire(clinic(), question, Fallback::likeliest_causes, {}), Rank::posterior, {});
-  EXPECT_TRUE(answer.ranking.explanations[0].claims.empty());
-  ASSERT_EQ(answer.notes.size(), 1U);
-  EXPECT_NE(answer.notes[0].find("-H disease=a"), std::string::npos);
+TEST(Causes, ThatTheUserNamesHaveANormalStateUnlessTheEvidenceShowsIt) {
+  const auto answer = [](const char* finding) {
+    return explain(inquire(clinic(), {{finding}, {"disease"}}, Fallback::likeliest_causes, {}),
+                   Rank::posterior, {});
+  };
+  const Answer high = answer("reading=high");
+  EXPECT_EQ(high.ranking.explanations[0].claims, std::vector<std::string>{"disease=a"});
+  EXPECT_TRUE(high.hypotheses[0].likely());
+  const Answer low = answer("reading=low");
+  EXPECT_EQ(low.hypotheses.back().name, "disease=a");
+  EXPECT_TRUE(low.hypotheses.back().normal);
 }
 
 TEST(Causes, IncludeANoThatIsRare) {
@@ -56,7 +60,8 @@ TEST(Causes, IncludeANoThatIsRare) {
   EXPECT_EQ(best({{"page=missing"}}, Method::map), off);
   EXPECT_EQ(best({{"page=missing"}}, Method::mpe), off);
   EXPECT_EQ(best({{"page=missing"}, {"power_on=no"}}, Method::map), off);
-  EXPECT_TRUE(best({{"page=missing"}, {"power_on"}}, Method::map).empty());
+  EXPECT_EQ(best({{"page=missing"}, {"power_on"}}, Method::map), off);
+  EXPECT_TRUE(best({{"page=missing"}, {"power_on"}, {}, {"power_on=no"}}, Method::map).empty());
 }
 
 TEST(MostProbable, InBriefGivesEveryStateAndTheLogJoint) {

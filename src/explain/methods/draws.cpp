@@ -4,28 +4,10 @@
 #include <numeric>
 
 #include "explain/methods/random.hpp"
+#include "model/ancestors.hpp"
 
 namespace abduce::explain {
 namespace {
-
-/// `variables` and their ancestors, each after its parents.
-std::vector<VariableId> causes_first(const Network& network,
-                                     std::span<const VariableId> variables) {
-  std::vector<VariableId> order;
-  std::vector<bool> met(network.size());
-  std::vector<std::pair<VariableId, bool>> stack;
-  for (const VariableId variable : variables) stack.emplace_back(variable, false);
-  while (!stack.empty()) {
-    const auto [variable, ready] = stack.back();
-    stack.pop_back();
-    if (ready) order.push_back(variable);
-    if (met[variable]) continue;
-    met[variable] = true;
-    stack.emplace_back(variable, true);
-    for (const VariableId parent : network.parents(variable)) stack.emplace_back(parent, false);
-  }
-  return order;
-}
 
 /// The state in which `share` of the whole weight falls; never one without weight.
 State pick(std::span<const double> weights, double share) {

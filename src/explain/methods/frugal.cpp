@@ -7,6 +7,7 @@
 
 #include "abduce/error.hpp"
 #include "base/parallel.hpp"
+#include "explain/description.hpp"
 #include "explain/findings.hpp"
 #include "explain/methods/draws.hpp"
 #include "explain/methods/each_method.hpp"

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "abduce/error.hpp"
+#include "explain/description.hpp"
 
 namespace abduce::explain {
 namespace {

@@ -9,8 +9,10 @@
 #include <map>
 
 #include "abduce/error.hpp"
+#include "explain/description.hpp"
 #include "explain/methods/each_method.hpp"
 #include "explain/methods/potential.hpp"
+#include "model/ancestors.hpp"
 
 namespace abduce::explain {
 namespace {

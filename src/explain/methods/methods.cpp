@@ -8,9 +8,6 @@
 namespace abduce::explain {
 namespace {
 
-/// How long a search goes on if the user has set no limit.
-constexpr double kSearchSeconds = 10;
-
 void validate(const ExplainOptions& options) {
   if (!(options.min_information.value_or(0) >= 0)) {
     throw UsageError("--min-information must be a number of bits, 0 or more");
@@ -29,7 +26,7 @@ Ranking rank_explanations(const Inquiry& inquiry, const ExplainOptions& options)
   const auto search = [&](auto method) {
     Inquiry unhurried = inquiry;
     unhurried.budget = inquiry.budget.without_deadline();
-    return method(unhurried, options, inquiry.budget.or_default(kSearchSeconds));
+    return method(unhurried, options, inquiry.budget.or_default(kDefaultSearchSeconds));
   };
   switch (options.method) {
     case Method::mpe:
@@ -57,7 +54,7 @@ std::vector<Ranking> compare_methods(const Inquiry& inquiry, const ExplainOption
                                 Method::independent};
   // A mistyped name is the user's to mend, and no method's refusal.
   for (const std::string& name : options.relevant) variable_named(inquiry.network(), name);
-  const Budget budget = inquiry.budget.or_default(kSearchSeconds);
+  const Budget budget = inquiry.budget.or_default(kDefaultSearchSeconds);
   Inquiry timed = inquiry;
   ExplainOptions one = options;
   one.k = 1;

@@ -113,17 +113,4 @@ Potential product(const Network& network, std::span<const Potential* const> tabl
   return result;
 }
 
-std::vector<bool> ancestry(const Network& network, std::vector<VariableId> starts) {
-  std::vector<bool> reached(network.size());
-  while (!starts.empty()) {
-    const VariableId variable = starts.back();
-    starts.pop_back();
-    if (reached[variable]) continue;
-    reached[variable] = true;
-    const auto parents = network.parents(variable);
-    starts.insert(starts.end(), parents.begin(), parents.end());
-  }
-  return reached;
-}
-
 }  // namespace abduce::explain

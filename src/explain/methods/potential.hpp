@@ -55,7 +55,4 @@ double volume(const Network& network, std::span<const VariableId> scope);
 Potential product(const Network& network, std::span<const Potential* const> tables,
                   VariableId last);
 
-/// Whether each variable is one of `starts` or an ancestor of one.
-std::vector<bool> ancestry(const Network& network, std::vector<VariableId> starts);
-
 }  // namespace abduce::explain

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "inference/order.hpp"
+#include "model/ancestors.hpp"
 
 namespace abduce::explain {
 namespace {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "explain/description.hpp"
 #include "explain/measures.hpp"
 #include "explain/methods/each_method.hpp"
 #include "explain/methods/relevant_search.hpp"

@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kFirstLimit = 512;  // entries of a table, in the loosest bounds
+constexpr double kLastLimit = 1e5;   // and in the tightest relaxed ones
 constexpr double kGrowth = 8;        // from one round of bounds to the next
 constexpr double kTrifle = 2e5;      // products
 /// How many passes over the network a search with relaxed bounds is expected to take.
@@ -82,34 +83,37 @@ class Maximiser {
   }
 
  private:
-  /// Summing first gives exact bounds, but may need far wider tables than a free order. So search
-  /// with the free order's bounds for as long as that is the cheaper of the two.
+  /// Summing first gives exact bounds, but may need far wider tables than a free order does.
   void choose_and_search(Axes maximised) {
     Order sums_first = find_order(problem_.shape, {maximised, nullptr, kOrderEffort}, budget_);
-    if (sums_first.early_cost > tree_overhead() && sums_first.cost > kTrifle &&
-        !maximised.empty()) {
-      const Order free = find_order(problem_.shape, {.uses = 2}, budget_);
-      const auto nodes = static_cast<double>(2 * problem_.shape.scopes.size());
-      for (double limit = kFirstLimit; affordable(2 * free.cost); limit *= kGrowth) {
-        const double pass = free.cost + tree_overhead() + nodes * limit / kGrowth;
-        const bool can_sum = affordable(sums_first.cost);
-        if (can_sum && sums_first.cost < kPassesOfASearch * pass) break;
-        const bool last = limit >= 1e5 || !affordable(nodes * limit * kGrowth);
-        const double most_work = last ? sums_first.cost : kPassesOfASearch * 2 * pass;
-        const auto bound = relaxed_tree_bound(problem_, free, maximised, limit, budget_);
-        if (search(*bound, last && !can_sum ? kInfinity : most_work)) return;
-        if (last) break;
-        if (limit == kFirstLimit && sums_first.cost < kMostWork) {
-          Order better =
-              find_order(problem_.shape, {maximised, nullptr, 3 * kOrderEffort}, budget_);
-          if (better.cost < sums_first.cost) sums_first = std::move(better);
-        }
-      }
-    }
-    if (affordable(sums_first.early_cost) && search_exact_sums(sums_first, maximised.size()))
+    const bool dear = sums_first.early_cost > tree_overhead() && sums_first.cost > kTrifle;
+    if (dear && !maximised.empty() && search_relaxed(maximised, sums_first)) return;
+    if (affordable(sums_first.early_cost) && search_exact_sums(sums_first, maximised.size())) {
       return;
+    }
     PrefixWeight bound(engine_, evidence_, problem_, variables_, budget_);
     search(bound, kInfinity);
+  }
+
+  /// Searches with a free order's bounds, tighter in each round, for as long as that is cheaper
+  /// than summing first, whose order it may improve meanwhile. True if no more is to be done.
+  bool search_relaxed(Axes maximised, Order& sums_first) {
+    const Order free = find_order(problem_.shape, {.uses = 2}, budget_);
+    if (!affordable(2 * free.cost)) return false;
+    const auto nodes = static_cast<double>(2 * problem_.shape.scopes.size());
+    for (double limit = kFirstLimit;; limit *= kGrowth) {
+      const double expected =
+          kPassesOfASearch * (free.cost + tree_overhead() + nodes * limit / kGrowth);
+      const double rival = affordable(sums_first.cost) ? sums_first.cost : kInfinity;
+      if (rival < expected) return false;
+      const bool last = limit >= kLastLimit || !affordable(nodes * limit * kGrowth);
+      const auto bound = relaxed_tree_bound(problem_, free, maximised, limit, budget_);
+      if (search(*bound, last ? rival : 2 * expected)) return true;
+      if (last) return false;
+      if (limit != kFirstLimit || sums_first.cost >= kMostWork) continue;
+      Order better = find_order(problem_.shape, {maximised, nullptr, 3 * kOrderEffort}, budget_);
+      if (better.cost < sums_first.cost) sums_first = std::move(better);
+    }
   }
 
   [[nodiscard]] bool affordable(double entries) const {

@@ -7,7 +7,7 @@
 namespace abduce::inference {
 
 /// What an engine keeps from one question to the next.
-struct Engine::Memory {
+struct Engine::Caches {
   Planner planner;
   /// Tables without evidence, which every question about the same hypotheses needs again.
   Cache<std::vector<Scope>, Tables> priors{8};

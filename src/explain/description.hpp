@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "explain/inquiry.hpp"
+
+namespace abduce::explain {
+
+/// Which of an explanation's states it is written with.
+enum class Claims { not_normal, all };
+
+/// The explanation that these states make, with its log joint, posterior and Bayes factor.
+/// `log_weights`, if given, are those of the explanations together with the evidence.
+std::vector<Explanation> describe(const Inquiry& inquiry,
+                                  std::span<const std::vector<Literal>> explanations, Claims claims,
+                                  std::span<const double> log_weights = {});
+/// The same without the figures.
+std::vector<Explanation> word(const Inquiry& inquiry,
+                              std::span<const std::vector<Literal>> explanations, Claims claims);
+
+}  // namespace abduce::explain

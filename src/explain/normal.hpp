@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "explain/inquiry.hpp"
+
+// Which state of a variable stands for "nothing to report"; docs/measures.md has the rules.
+namespace abduce::explain {
+
+/// Where the user or the model's marks settle it.
+std::optional<State> marked_normal(const Inquiry& inquiry, VariableId id);
+/// The same, or else by the names of the states.
+std::optional<State> stated_normal(const Inquiry& inquiry, VariableId id);
+/// The same, or else by the prior.
+State normal_state(const Inquiry& inquiry, VariableId id, std::span<const Weight> prior);
+/// False for a state that is normal only for being the commonest of several, like one of six
+/// diseases.
+bool is_the_rule(const Inquiry& inquiry, Literal normal, std::span<const Weight> prior);
+
+/// `normal_state` of `inquiry.variables[slot]`, unless that is a doubtful guess which would hide
+/// what the evidence shows. Past the last state if none is normal.
+State normal_after_evidence(const Inquiry& inquiry, std::size_t slot);
+
+/// Of any variables, whether hypotheses or not.
+std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
+
+}  // namespace abduce::explain

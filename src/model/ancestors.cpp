@@ -1,0 +1,38 @@
+#include "model/ancestors.hpp"
+
+#include <utility>
+
+namespace abduce {
+
+std::vector<bool> ancestry(const Network& network, std::vector<VariableId> starts) {
+  std::vector<bool> reached(network.size());
+  while (!starts.empty()) {
+    const VariableId variable = starts.back();
+    starts.pop_back();
+    if (reached[variable]) continue;
+    reached[variable] = true;
+    const auto parents = network.parents(variable);
+    starts.insert(starts.end(), parents.begin(), parents.end());
+  }
+  return reached;
+}
+
+std::vector<VariableId> causes_first(const Network& network,
+                                     std::span<const VariableId> variables) {
+  std::vector<VariableId> order;
+  std::vector<bool> met(network.size());
+  std::vector<std::pair<VariableId, bool>> stack;
+  for (const VariableId variable : variables) stack.emplace_back(variable, false);
+  while (!stack.empty()) {
+    const auto [variable, ready] = stack.back();
+    stack.pop_back();
+    if (ready) order.push_back(variable);
+    if (met[variable]) continue;
+    met[variable] = true;
+    stack.emplace_back(variable, true);
+    for (const VariableId parent : network.parents(variable)) stack.emplace_back(parent, false);
+  }
+  return order;
+}
+
+}  // namespace abduce
