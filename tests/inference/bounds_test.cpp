@@ -34,7 +34,8 @@ TEST(Bounds, LeadToTheBestStatesHoweverLoose) {
     const Order order = find_order(problem.shape, {maximised}, budget);
     Circuit circuit(problem.shape, order);
     const std::vector<NodeId> left = circuit.eliminate(order.axes.size() - maximised.size());
-    const Objective objective(problem, Plan(circuit, left), order, maximised.size(), budget);
+    Objective objective(problem, Plan(circuit, left), order, maximised.size(), budget);
+    objective.shift_costs(dice.below(3) * 2e4, budget);
     const Order free = find_order(problem.shape, {}, budget);
     for (const auto& bound : {mini_bucket_bound(objective, limit, budget),
                               relaxed_tree_bound(problem, free, maximised, limit, budget)}) {

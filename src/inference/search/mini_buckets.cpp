@@ -29,6 +29,15 @@ bool take_logs(const Problem& problem, const Plan& plan, const Budget& budget,
   return true;
 }
 
+/// Turns max-marginals over the same axes into what each must gain to equal their mean.
+void to_shifts(std::span<const LogTable> marginals) {
+  for (std::size_t i = 0; i < marginals[0].size; ++i) {
+    double mean = 0;
+    for (const LogTable& each : marginals) mean += each[i] / static_cast<double>(marginals.size());
+    for (const LogTable& each : marginals) each[i] = mean == kNever ? kNever : mean - each[i];
+  }
+}
+
 class MiniBuckets final : public Bound {
  public:
   MiniBuckets(const Objective& objective, double limit, const Budget& budget)
@@ -132,11 +141,7 @@ class MiniBuckets final : public Bound {
     std::vector<LogTable> shifts;
     shifts.reserve(parts.size());
     for (const Part& part : parts) shifts.push_back(maximise(part, shared));
-    for (std::size_t i = 0; i < shifts[0].size; ++i) {
-      double mean = 0;
-      for (const LogTable& shift : shifts) mean += shift[i] / static_cast<double>(parts.size());
-      for (const LogTable& shift : shifts) shift[i] = mean == kNever ? kNever : mean - shift[i];
-    }
+    to_shifts(shifts);
     for (std::size_t i = 0; i < parts.size(); ++i) add(parts[i].rest, shifts[i]);
   }
 
@@ -158,6 +163,32 @@ Objective::Objective(const Problem& problem, const Plan& plan, const Order& orde
       first(static_cast<Axis>(order.axes.size() - count)) {
   if (!take_logs<double>(problem, plan, budget, tables)) {
     take_logs<Weight>(problem, plan, budget, tables);
+  }
+}
+
+void Objective::shift_costs(double most_work, const Budget& budget) {
+  constexpr int kMostSweeps = 10;
+  std::vector<std::vector<LogTable*>> holders(sizes.size());
+  double work = 0;
+  for (LogTable& table : tables) {
+    for (const Axis axis : table.axes) holders[axis].push_back(&table);
+    work += 2 * static_cast<double>(table.axes.size() * (table.size + 300));
+  }
+  const LogTable nothing = LogTable::constant(0);
+  std::vector<LogTable> shifts;
+  for (int sweep = 1; sweep <= kMostSweeps && sweep * work <= most_work; ++sweep) {
+    for (Axis axis = first; axis < sizes.size() && !budget.expired(); ++axis) {
+      if (holders[axis].size() < 2) continue;
+      shifts.clear();
+      for (const LogTable* table : holders[axis]) {
+        shifts.push_back(combine<Semiring::max_sum>(*table, nothing, {axis}, sizes, 1));
+      }
+      to_shifts(shifts);
+      for (std::size_t i = 0; i < shifts.size(); ++i) {
+        LogTable& table = *holders[axis][i];
+        table = combine<Semiring::max_sum>(table, shifts[i], table.axes, sizes, 1);
+      }
+    }
   }
 }
 

@@ -16,6 +16,10 @@ struct Objective {
   Objective(const Problem& problem, const Plan& plan, const Order& order, std::size_t count,
             const Budget& budget);
 
+  /// Moves weight between the tables, keeping their sum, until they nearly agree on the best state
+  /// of each axis (max-sum diffusion, Werner 2007). Bounds then get tight with smaller tables.
+  void shift_costs(double most_work, const Budget& budget);
+
   std::vector<Tensor<double>> tables;
   /// By the circuit's numbers, of which the first `first` are summed out.
   std::vector<std::uint32_t> sizes;

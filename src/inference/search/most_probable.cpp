@@ -129,10 +129,11 @@ class Maximiser {
     Circuit circuit(problem_.shape, order);
     std::vector<NodeId> left = circuit.eliminate(order.axes.size() - count);
     const Plan plan(std::move(circuit), std::move(left));
-    const Objective objective(problem_, plan, order, count, budget_);
+    Objective objective(problem_, plan, order, count, budget_);
     const double exact_cost = order.cost - order.early_cost;
     double limit =
         exact_cost <= kTrifle + plan.work + plan.shared_entries * 4 ? exact_cost : kFirstLimit;
+    if (limit < exact_cost) objective.shift_costs(exact_cost / kGrowth, budget_);
     for (std::unique_ptr<Bound> bound;; limit *= kGrowth) {
       auto tighter =
           mini_bucket_bound(objective, limit, best_ ? budget_ : budget_.without_deadline());
