@@ -8,7 +8,7 @@
 
 #include "abduction/circuit.hpp"
 #include "abduction/cost.hpp"
-#include "abduction/diagrams.hpp"
+#include "base/diagrams.hpp"
 
 namespace abduce::abduction {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "abduction/circuit.hpp"
-#include "abduction/diagrams.hpp"
+#include "base/diagrams.hpp"
 
 namespace abduce::abduction {
 

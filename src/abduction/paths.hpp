@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "abduction/cost.hpp"
-#include "abduction/diagrams.hpp"
+#include "base/diagrams.hpp"
 
 namespace abduce::abduction {
 

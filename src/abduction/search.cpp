@@ -1,7 +1,6 @@
 #include "abduction/search.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 
 #include "abduce/error.hpp"
@@ -15,14 +14,13 @@
 namespace abduce::abduction {
 namespace {
 
-constexpr std::uint64_t kUnlimited = std::numeric_limits<std::uint64_t>::max();
-constexpr std::uint64_t kFirstSteps = 1'000'000;
-constexpr std::uint64_t kFirstStepsForEachGate = 500;
-constexpr std::uint64_t kGrowth = 4;
+constexpr double kFirstSteps = 1'000'000;
+constexpr double kFirstStepsForEachGate = 500;
+constexpr double kGrowth = 4;
 /// The rest of the time is kept for finding good sets, should the best not be proven.
 constexpr double kExactShare = 0.8;
 /// A fraction of a second past the limit is better than no answer.
-constexpr std::uint64_t kOvertimeSteps = 5'000'000;
+constexpr double kOvertimeSteps = 5'000'000;
 /// For more sets than this, working out all the minimal ones beats excluding supersets in rounds.
 constexpr std::size_t kMostOneByOne = 2000;
 constexpr std::size_t kMostForwardInputs = 64;
@@ -62,13 +60,13 @@ class Portfolio {
   }
 
   Found run() {
-    std::uint64_t steps = kFirstSteps + kFirstStepsForEachGate * layout_.size();
+    double steps = kFirstSteps + kFirstStepsForEachGate * layout_.size();
     while (!by_diagrams(steps) && !by_solver(steps)) {
       if (exact_budget_.expired() || (directions_.empty() && !has_solver_)) {
         settle_for_less();
         break;
       }
-      steps = std::min(steps, kUnlimited / kGrowth) * kGrowth;
+      steps *= kGrowth;
     }
     return std::move(result_);
   }
@@ -102,7 +100,7 @@ class Portfolio {
     return finished;
   }
 
-  bool by_diagrams(std::uint64_t steps) {
+  bool by_diagrams(double steps) {
     // A solver that lacks only ties is nearly done.
     if (cores_ && quota_.k != 0 && cores_->found().size() >= quota_.k) return false;
     for (const Direction direction : std::vector(directions_)) {
@@ -118,7 +116,7 @@ class Portfolio {
     return false;
   }
 
-  void list_paths(Direction direction, std::uint64_t steps, std::vector<CostedSet>& found) {
+  void list_paths(Direction direction, double steps, std::vector<CostedSet>& found) {
     Effort effort(exact_budget_, steps);
     Diagrams diagrams(effort);
     Node family = compile(layout_, direction, diagrams);
@@ -140,11 +138,11 @@ class Portfolio {
       quota = {kListedOfTooMany};
       result_ = {.total = sets};
     }
-    Effort listing(exact_budget_, kUnlimited);
+    Effort listing(exact_budget_, Effort::kUnlimited);
     cheapest(diagrams, family, costs_, quota, listing, found);
   }
 
-  bool by_solver(std::uint64_t steps) {
+  bool by_solver(double steps) {
     if (!has_solver_) return false;
     if (!cores_) {
       if (problem_.goal == Goal::implicants) simple_ = dual_rail(simple_);
@@ -167,7 +165,8 @@ class Portfolio {
     if (quota_.k != 0 && sets.size() >= quota_.k) return;
     result_.stopped = true;
     if (!sets.empty()) result_.bound = sets.back().cost;
-    if (!add_unproven(Effort(budget_, kUnlimited)) && sets.empty() && !budget_.cancelled()) {
+    if (!add_unproven(Effort(budget_, Effort::kUnlimited)) && sets.empty() &&
+        !budget_.cancelled()) {
       const Budget overtime = budget_.without_deadline();
       add_unproven(Effort(overtime, kOvertimeSteps));
     }
@@ -224,7 +223,7 @@ class Portfolio {
 
 Flat compiled(const Circuit& layout, const Budget& budget) {
   int failures = 0;
-  for (std::uint64_t steps = kFirstSteps; failures < 2 && !budget.expired(); steps *= kGrowth) {
+  for (double steps = kFirstSteps; failures < 2 && !budget.expired(); steps *= kGrowth) {
     failures = 0;
     for (const Direction direction : {Direction::backward, Direction::forward}) {
       try {

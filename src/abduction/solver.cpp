@@ -25,7 +25,10 @@ class Stopper : public CaDiCaL::Terminator {
   Stopper& operator=(const Stopper&) = delete;
   ~Stopper() override { solver_.disconnect_terminator(); }
 
-  bool terminate() override { return !effort_.take(kStepsBetweenQuestions); }
+  bool terminate() override {
+    effort_.count(kStepsBetweenQuestions);
+    return effort_.exhausted();
+  }
 
  private:
   CaDiCaL::Solver& solver_;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "abduction/circuit.hpp"
-#include "abduction/effort.hpp"
 #include "abduction/evaluation.hpp"
+#include "base/effort.hpp"
 
 namespace CaDiCaL {
 class Solver;

@@ -216,7 +216,7 @@ class Assessor {
     Clauses labels(graph_.clause_count(), kNone);
     for (const ClauseIndex clause : part) labels[clause] = clause;
     const Derivations alone = graph_.relabelled(labels);
-    searching.spend(20 * (graph_.extent() + examples_.size()) + 500);
+    searching.count(20 * (graph_.extent() + examples_.size()) + 500);
     const Courses courses(alone, count_proofs(alone, searching).at_least, searching);
     return by_example(courses, [&](Node node) { return alone.node_of(node); });
   }

@@ -49,7 +49,7 @@ unsigned Cone::sure_examples(ClauseIndex clause) {
     }
     const InstanceId id = pending.back().front();
     pending.back() = pending.back().subspan(1);
-    effort_.spend(1);
+    effort_.count(1);
     const Node head = graph_.head(id);
     if (has(head) || !graph_.is_forward(id)) {
       continue;
@@ -90,7 +90,7 @@ void Cone::build(ClauseIndex clause) {
       }
     }
   }
-  effort_.spend(ways_.size() + 1);
+  effort_.count(ways_.size() + 1);
 }
 
 bool Cone::holds(InstanceId id, const Outlook& outlook) const {
@@ -110,7 +110,7 @@ bool Cone::leads(InstanceId id, const Outlook& outlook) const {
 Cone::Outlook Cone::outlook(Node member, const std::function<bool(Node)>& banned) const {
   const Node begin = graph_.component_begin(member);
   const Node end = graph_.component_end(member);
-  effort_.spend(4 * (graph_.instances(end - 1).back() + 1 - graph_.instances(begin).front()));
+  effort_.count(4 * (graph_.instances(end - 1).back() + 1 - graph_.instances(begin).front()));
   Outlook result{begin, std::vector<bool>(end - begin), std::vector<bool>(end - begin)};
   close_component(graph_, begin, result.provable,
                   [&](InstanceId id) { return holds(id, result) && !banned(graph_.head(id)); });

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/effort.hpp"
 #include "theory/derivations.hpp"
-#include "theory/effort.hpp"
 
 namespace abduce::theory {
 

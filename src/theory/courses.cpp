@@ -104,7 +104,7 @@ std::vector<Courses::Support> Courses::combine(InstanceId id, Effort& effort) co
         both.children.push_back(right);
         std::ranges::set_union(left.clauses, supports_[right].clauses,
                                std::back_inserter(both.clauses));
-        effort.spend(both.clauses.size() + 50);
+        effort.count(both.clauses.size() + 50);
       }
     }
     partial = std::move(longer);
@@ -122,7 +122,7 @@ bool Courses::keep(Node node, Support support, bool cyclic, Effort& effort) {
   constexpr std::size_t kShortList = 64;
   std::vector<SupportId>& kept = supports_of_[node];
   if (cyclic || kept.size() < kShortList) {
-    effort.spend(kept.size() * (support.clauses.size() + 1));
+    effort.count(kept.size() * (support.clauses.size() + 1));
     const auto within = [&](SupportId other) {
       return std::ranges::includes(support.clauses, supports_[other].clauses);
     };

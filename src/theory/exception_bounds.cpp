@@ -68,7 +68,7 @@ bool Prospects::drop_unaffordable(Clauses& free, double slack) {
       surplus_ -= deficit;
     }
   }
-  effort_.spend(20 * free.size() + 50);
+  effort_.count(20 * free.size() + 50);
   other_credit_ = FractionalKnapsack(std::move(others));
   const double room = slack + surplus_ + kMargin;
   const double most_length = slack + sure_credit_ + other_credit_(room) + kMargin;
@@ -88,7 +88,7 @@ bool Prospects::survey(ShrinkingModel& model, Clauses& free, double slack) {
     atoms.push_back({graph_.weight(node).length, static_cast<double>(graph_.weight(node).atoms)});
   }
   model.restore();
-  effort_.spend(20 * atoms.size());
+  effort_.count(20 * atoms.size());
   atoms_ = FractionalKnapsack(std::move(atoms));
   std::ranges::stable_sort(free, {}, [&](ClauseIndex c) { return -share_[c] / credits_[c]; });
   return true;

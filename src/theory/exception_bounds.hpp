@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/effort.hpp"
 #include "theory/derivations.hpp"
-#include "theory/effort.hpp"
 #include "theory/models.hpp"
 
 // The slack of a part is its credit less the length of what it loses. An exception is a part whose

@@ -74,7 +74,7 @@ class Trades {
           fresh.push_back({trade.departure, group, option});
         }
       }
-      effort.spend(20 * front_.size());
+      effort.count(20 * front_.size());
       keep_pareto_front(front_);
       for (Trade& trade : front_) {
         if (trade.departure == kNone || trade.departure < old_departures) continue;
@@ -206,7 +206,7 @@ class Search {
     try_greedily(branch);
 
     std::size_t bound = 0;
-    effort_.spend(10 * trades_.front().size());
+    effort_.count(10 * trades_.front().size());
     for (const Trades::Trade& trade : trades_.front()) {
       const double more = prospects_.most_atoms(branch.slack + trade.slack);
       if (more < 0) break;
@@ -233,7 +233,7 @@ std::vector<Trades::Option> enumerate(const Derivations& graph, ShrinkingModel& 
   std::vector<Trades::Option> options(1);
   for_each_removal(model, group, [&] {
     const Loss loss = graph.weight(model.lost());
-    effort.spend(model.lost().size() + 20);
+    effort.count(model.lost().size() + 20);
     options.push_back({total_credit(credits, model.removed()) - loss.length,
                        loss.atoms,
                        {model.removed().begin(), model.removed().end()}});

@@ -16,7 +16,7 @@ std::span<const Node> LeastModel::derive(std::span<const ClauseIndex> part) {
   for (const Node node : nodes_) reason_[node] = kNone;
   nodes_.clear();
   const auto fire = [&](std::span<const InstanceId> instances) {
-    effort_.spend(instances.size() + 1);
+    effort_.count(instances.size() + 1);
     for (const InstanceId id : instances) {
       const ClauseIndex clause = graph_.clause(id);
       if (has(graph_.head(id)) || (clause != kBackground && !in_part_[clause])) continue;
@@ -43,12 +43,12 @@ std::span<const Node> ShrinkingModel::remove(std::span<const ClauseIndex> clause
   for (const ClauseIndex clause : clauses) {
     out_[clause] = true;
     removed_.push_back(clause);
-    effort_.spend(graph_.instances_of(clause).size() + 4);
+    effort_.count(graph_.instances_of(clause).size() + 4);
     for (const InstanceId id : graph_.instances_of(clause)) retract(id);
   }
   for (std::size_t i = level.changes; i < changes_.size(); ++i) {
     const std::span<const InstanceId> uses = graph_.uses(changes_[i].node);
-    effort_.spend(2 * uses.size() + 2);
+    effort_.count(2 * uses.size() + 2);
     for (const InstanceId id : uses) retract(id);
   }
   const std::span<const Change> suspects = std::span(changes_).subspan(level.changes);
@@ -74,7 +74,7 @@ void ShrinkingModel::rederive(Node node) {
   };
   for (const InstanceId id : graph_.instances(node)) {
     if (has(node)) break;
-    effort_.spend(1);
+    effort_.count(1);
     fire(id);
   }
   while (!queue_.empty()) {
@@ -103,7 +103,7 @@ void ShrinkingModel::restore_to(std::size_t depth) {
 }
 
 bool ShrinkingModel::is_closed_under(ClauseIndex clause) const {
-  effort_.spend(graph_.instances_of(clause).size() + 1);
+  effort_.count(graph_.instances_of(clause).size() + 1);
   return std::ranges::all_of(graph_.instances_of(clause), [&](InstanceId id) {
     return has(graph_.head(id)) || !body_holds(id);
   });

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/effort.hpp"
 #include "theory/derivations.hpp"
-#include "theory/effort.hpp"
 
 // M(Q) for parts Q of a theory, from below and from above. Each costs what it touches, not the
 // size of the graph.

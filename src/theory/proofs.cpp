@@ -126,7 +126,7 @@ class Counter {
     if (const auto known = remembered({root, kWith}, cap)) return {*known};
     push({root, kWith}, cap, true);
     while (true) {
-      effort_.spend(2);
+      effort_.count(2);
       if (effort_.spent() > stop || effort_.exhausted()) return {abandon(), false};
       Frame& frame = stack_.back();
       if (frame.sum < frame.cap && frame.cursor != kNone) {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/effort.hpp"
 #include "theory/derivations.hpp"
-#include "theory/effort.hpp"
 
 namespace abduce::theory {
 

@@ -11,7 +11,7 @@ namespace {
 /// atom does not.
 bool can_leave_out(const Derivations& graph, const Clauses& rest, std::span<const Node> needed,
                    bool must_lose, Effort& effort) {
-  effort.spend(graph.size());
+  effort.count(graph.size());
   ShrinkingModel part(graph, effort);
   std::vector<std::size_t> path;
   for (std::size_t next = 0; !effort.exhausted(); ++next) {
@@ -23,7 +23,7 @@ bool can_leave_out(const Derivations& graph, const Clauses& rest, std::span<cons
       continue;
     }
     part.remove(rest[next]);
-    effort.spend(needed.size());
+    effort.count(needed.size());
     if (!std::ranges::all_of(needed, [&](Node node) { return part.has(node); })) {
       part.restore();
     } else if (must_lose && part.lost().empty()) {
@@ -81,7 +81,7 @@ Separation separate_non_subset(const Derivations& graph, Effort& effort) {
   for (ClauseIndex clause = 0; clause < graph.clause_count(); ++clause) {
     if (effort.exhausted()) return {};
     const std::span<const Node> lost = model.remove(clause);
-    effort.spend(uncovered.size());
+    effort.count(uncovered.size());
     if (lost.size() < graph.size()) {
       if (left_out.empty()) uncovered.assign(lost.begin(), lost.end());
       const bool gains = std::erase_if(uncovered, [&](Node n) { return model.has(n); }) > 0;
@@ -109,7 +109,7 @@ bool separates_from_rest(const Derivations& graph, const ShrinkingModel& model, 
     return can_leave_out(graph, all_but(graph, model.removed()), lost,
                          mode == SeparationMode::non_subset_model, effort);
   }
-  effort.spend(graph.extent());
+  effort.count(graph.extent());
   LeastModel part(graph, effort);
   if (mode == SeparationMode::disjoint) {
     part.derive(model.removed());

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "abduce/appraise.hpp"
+#include "base/effort.hpp"
 #include "theory/derivations.hpp"
-#include "theory/effort.hpp"
 #include "theory/models.hpp"
 
 // Definition 4.1, a search for each mode. Each leaves its verdict unset if the effort runs out.

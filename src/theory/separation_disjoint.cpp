@@ -94,7 +94,7 @@ class Colouring {
   bool propagate() {
     for (bool changed = true; changed;) {
       changed = false;
-      effort_.spend(groups_.size());
+      effort_.count(groups_.size());
       for (std::size_t group = 0; group < groups_.size() && !effort_.exhausted(); ++group) {
         for (const int side : {0, 1}) {
           if (side_of_[group] != kFree || can_give(group, side)) continue;
@@ -123,7 +123,7 @@ class Colouring {
     if (!second_has_base()) return std::nullopt;
     const std::size_t placed = given_.size();
     for (const int side : {0, 1}) {
-      effort_.spend(groups_.size());
+      effort_.count(groups_.size());
       bool possible = true;
       for (std::size_t group = 0; group < groups_.size() && possible; ++group) {
         if (side_of_[group] != kFree) continue;

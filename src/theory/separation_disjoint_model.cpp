@@ -86,7 +86,7 @@ class Search {
       Merger merger(choice.parts);
       merger.make(choice.moves.back());
       choice.moves.pop_back();
-      effort_.spend(50 * choice.parts.size());
+      effort_.count(50 * choice.parts.size());
       stack.push_back({merger.result(), {}});
       fresh = true;
     }
@@ -115,7 +115,7 @@ class Search {
   }
 
   void find_owners(const Parts& parts, Merger& merger) {
-    effort_.spend(graph_.size() + 50 * parts.size());
+    effort_.count(graph_.size() + 50 * parts.size());
     owner_.assign(graph_.size(), kNone);
     for (std::uint32_t part = 0; part < parts.size() && !effort_.exhausted(); ++part) {
       for (const Node node : model_.derive(parts[part])) {
@@ -129,7 +129,7 @@ class Search {
   bool add_moves(Node node, Merger& merger, std::vector<Move>& moves) {
     bool all = true;
     for (const InstanceId id : graph_.instances(node)) {
-      effort_.spend(10);
+      effort_.count(10);
       const std::span<const Node> body = graph_.body(id);
       if (std::ranges::any_of(body, [&](Node child) { return owner_[child] == kNone; })) {
         all = false;
@@ -171,7 +171,7 @@ class Search {
   /// A part whose model `clause` would leave as it is.
   [[nodiscard]] std::optional<std::uint32_t> harmless_in(ClauseIndex clause,
                                                          std::size_t parts) const {
-    effort_.spend(graph_.instances_of(clause).size() + parts / 64 + 1);
+    effort_.count(graph_.instances_of(clause).size() + parts / 64 + 1);
     std::vector<bool> harmed(parts);
     for (const InstanceId id : graph_.instances_of(clause)) {
       const std::span<const Node> body = graph_.body(id);

@@ -77,7 +77,7 @@ class Search {
       if (!model_.is_closed_under(clause)) lack.push_back(graph_.size() + clause);
     }
     std::ranges::sort(lack);
-    effort_.spend(10 * lack.size() + unreached_.size() + 50);
+    effort_.count(10 * lack.size() + unreached_.size() + 50);
     unreached_ = intersection(unreached_, lack);
     const std::size_t atoms = model_.lost().size();
     candidates_.emplace(atoms, std::move(lack));
@@ -160,9 +160,9 @@ class Search {
   /// The member of `missing` that the most candidates lack.
   std::uint32_t scarcest(const Lack& missing, const Candidates& allowed) {
     std::vector<std::uint32_t> lacked_by(missing.back() + 1);
-    effort_.spend(lacked_by.size());
+    effort_.count(lacked_by.size());
     for (const Candidate* candidate : allowed) {
-      effort_.spend(candidate->second.size());
+      effort_.count(candidate->second.size());
       for (const std::uint32_t item : candidate->second) {
         if (item < lacked_by.size()) ++lacked_by[item];
       }
@@ -183,7 +183,7 @@ class Search {
       std::erase(allowed, candidate);
       Candidates rest = allowed;
       std::erase_if(rest, [&](const Candidate* other) { return comparable(*candidate, *other); });
-      effort_.spend(allowed.size() * (candidate->first + 2));
+      effort_.count(allowed.size() * (candidate->first + 2));
       chosen.push_back(candidate);
       if (choose(intersection(missing, candidate->second), std::move(rest), chosen)) return true;
       chosen.pop_back();

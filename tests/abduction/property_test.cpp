@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 #include "abduction/arrange.hpp"
@@ -23,8 +22,6 @@ using testing::Claims;
 using testing::RandomProgram;
 using testing::Shape;
 using Scores = std::map<Claims, double>;
-
-constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 
 struct Case {
   Case(std::uint32_t seed, const Shape& shape)
@@ -108,7 +105,7 @@ Scores scores_of(const Encoding& encoding, const std::vector<CostedSet>& sets) {
 
 void expect_from_solver(const Encoding& encoding, const Circuit& circuit, const Scores& wanted) {
   const Budget budget;
-  Effort effort(budget, kNoLimit);
+  Effort effort(budget, Effort::kUnlimited);
   CoreSearch in_order(circuit, encoding.problem.inputs);
   in_order.run({}, effort);
   expect_same(scores_of(encoding, in_order.found()), wanted);
@@ -180,7 +177,7 @@ TEST(RandomPrograms, BothDirectionsAndTheBoundedSearchGiveTheSameScores) {
   for_random({.abducibles = 4, .choices = 3}, [](Case& one) {
     const Encoding encoding(one.program, one.request, one.budget);
     const Circuit layout = arranged(encoding.problem.circuit, encoding.problem.inputs);
-    Effort effort(one.budget, kNoLimit);
+    Effort effort(one.budget, Effort::kUnlimited);
     Diagrams diagrams(effort);
     const Node function = compile(layout, Direction::forward, diagrams);
     EXPECT_EQ(function, compile(layout, Direction::backward, diagrams));

@@ -1,36 +1,71 @@
+#include <tsl/robin_map.h>
+
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include "logic/encoding/diagram.hpp"
+#include "base/diagrams.hpp"
 #include "logic/encoding/encode.hpp"
 #include "logic/encoding/leaves.hpp"
 #include "logic/graph.hpp"
 #include "logic/writer.hpp"
 
 // Each atom becomes a decision diagram over the choices, cycles by a fixpoint (Vlasselaer and
-// others' Tp-compilation). The goals' diagrams are then read together, level by level: the tuples
-// of nodes that the choices so far can lead to are the states of that level's variable.
+// others' Tp-compilation). The goals' diagrams are then read together, choice by choice: the tuples
+// of nodes that the choices so far can lead to are the states of that step's variable.
 namespace abduce::logic {
 namespace {
 
-using Node = Diagram::Node;
 using Instance = Derivation::Instance;
 
 /// In all the tables together.
 constexpr std::size_t kMostEntries = 40'000'000;
 constexpr std::size_t kEntriesPerEffort = 16;
 
+/// A variable's state is spelt in binary, in the last of the levels that are set aside for it.
+constexpr Level kLevelsPerVariable = 32;
+
+Level level_of(VariableId variable, unsigned bit) {
+  return (variable + 1) * kLevelsPerVariable - 1 - bit;
+}
+VariableId variable_at(Level level) {
+  return level == kLeaf ? kNoVariable : level / kLevelsPerVariable;
+}
+
 enum class Order { breadth_first, depth_first };
+
+/// Numbers distinct tuples from 0, in order of first appearance.
+class Tuples {
+ public:
+  std::uint32_t number(std::span<const Node> tuple) {
+    std::uint32_t hash = 1;
+    for (const Node node : tuple) hash = mix_hash(hash, node);
+    for (;; ++hash) {
+      const auto [entry, added] = ids_.try_emplace(hash, items_.size());
+      if (added) items_.add(tuple);
+      if (added || std::ranges::equal(items_[entry->second], tuple)) return entry->second;
+    }
+  }
+  [[nodiscard]] std::size_t size() const { return items_.size(); }
+  std::span<const Node> operator[](std::size_t id) const { return items_[id]; }
+
+ private:
+  Lists items_;
+  /// By hash; a tuple whose place is taken tries the next hash.
+  tsl::robin_map<std::uint32_t, std::uint32_t> ids_;
+};
 
 /// A goal's atom, or kNoAtom for "a constraint is broken".
 struct Output {
   AtomId atom;
   Node node;
+  /// The last variable that it depends on; kNoVariable for a constant.
+  VariableId last;
 };
 
 /// What reading one choice does to a chain.
 struct Step {
-  std::uint32_t level;
+  VariableId variable;
   std::size_t states;
   /// For each state before and each state of the choice.
   std::vector<State> next;
@@ -46,10 +81,12 @@ class Automaton {
         derivation_(task.derivation),
         gates_(result_.network),
         leaves_(task, result_, gates_),
-        diagram_(effort, task.budget),
+        effort_(task.budget, static_cast<double>(effort)),
+        diagrams_(effort_),
         components_(strong_components(dependencies(derivation_))),
-        nodes_(derivation_.atoms.size(), Diagram::kFalse) {
-    // Levels are the numbers of the leaves' variables. Atoms are numbered breadth first.
+        nodes_(derivation_.atoms.size(), kZero) {
+    // Variables are tested in the order in which the leaves make them. Atoms are numbered breadth
+    // first.
     for (AtomId atom = 0; atom < nodes_.size() && order == Order::breadth_first; ++atom) meet(atom);
     for (std::size_t i = 0; i < components_.members.size(); ++i) {
       for (const AtomId atom : components_.members[i]) meet(atom);
@@ -68,7 +105,7 @@ class Automaton {
       room = kMostEntries;
       for (const Output& output : outputs) {
         std::optional<Chain> chain = lay_out({output}, room);
-        if (!chain) throw OutOfEffort{};
+        if (!chain) throw GaveUp();
         chains.push_back(std::move(*chain));
       }
     }
@@ -84,23 +121,52 @@ class Automaton {
   }
 
   Node node_of(Signal signal) {
-    if (signal.is_constant()) return signal.negated ? Diagram::kFalse : Diagram::kTrue;
+    if (signal.is_constant()) return signal.negated ? kZero : kOne;
     std::vector<Node> children(result_.network.states(signal.variable));
-    children[signal.state] = Diagram::kTrue;
+    children[signal.state] = kOne;
     // "None" cannot happen in a disjunction that sums to 1, so it need not be told apart.
     if (children.size() > 2 && result_.network.conditional(signal.variable)->values[0] == 0) {
       children[0] = children[1];
     }
-    return diagram_.branch(signal.variable, children);
+    children.resize(std::bit_ceil(children.size()), children.back());
+    for (unsigned bit = 0; children.size() > 1; ++bit) {
+      for (std::size_t i = 0; i < children.size() / 2; ++i) {
+        children[i] = diagrams_.function(level_of(signal.variable, bit), children[2 * i],
+                                         children[2 * i + 1]);
+      }
+      children.resize(children.size() / 2);
+    }
+    return children[0];
+  }
+
+  [[nodiscard]] VariableId first_variable(Node node) const {
+    return variable_at(diagrams_[node].level);
+  }
+
+  /// The function once a variable, at or above its first, is in a state.
+  [[nodiscard]] Node given(Node node, VariableId variable, State state) const {
+    while (first_variable(node) == variable) {
+      const Branching top = diagrams_[node];
+      node = (state >> (level_of(variable, 0) - top.level) & 1) != 0 ? top.high : top.low;
+    }
+    return node;
+  }
+
+  Output output_of(AtomId atom, Node node) {
+    Level last = diagrams_[node].level;
+    for (const Branching& below : diagrams_.flatten(node)) {
+      if (below.level != kLeaf) last = std::max(last, below.level);
+    }
+    return {atom, node, variable_at(last)};
   }
 
   Node node_of(const Instance& instance) {
-    diagram_.spend(1);
+    effort_.spend(1);
     Node node = node_of(leaves_.chosen(instance));
     for (const AtomId atom : derivation_.positive(instance))
-      node = diagram_.both(node, nodes_[atom]);
+      node = diagrams_.if_then_else(node, nodes_[atom], kZero);
     for (const AtomId atom : derivation_.negative(instance))
-      node = diagram_.unless(node, nodes_[atom]);
+      node = diagrams_.if_then_else(nodes_[atom], kZero, node);
     return node;
   }
 
@@ -112,13 +178,13 @@ class Automaton {
         std::vector<Node> parts{nodes_[members[i]], node_of(leaves_.assumed(members[i]))};
         for (const InstanceId id : derivation_.instances_of(members[i])) {
           parts.push_back(node_of(derivation_.instances[id]));
-          if (members[i] == derivation_.violation && parts.back() == Diagram::kTrue) {
+          if (members[i] == derivation_.violation && parts.back() == kOne) {
             throw_broken(task_.program, derivation_.instances[id]);
           }
         }
         // In pairs, so that a long sum does not copy its result for each term.
         for (std::size_t next = 0; next + 1 < parts.size(); next += 2) {
-          parts.push_back(diagram_.either(parts[next], parts[next + 1]));
+          parts.push_back(diagrams_.if_then_else(parts[next], kOne, parts[next + 1]));
         }
         changed |= std::exchange(nodes_[members[i]], parts.back()) != parts.back();
       }
@@ -132,24 +198,24 @@ class Automaton {
     std::vector<bool> seen(nodes_.size());
     for (const std::vector<AtomId>& answers : derivation_.answers) {
       for (const AtomId atom : answers) {
-        if (!seen[atom]) outputs.push_back({atom, nodes_[atom]});
+        if (!seen[atom]) outputs.push_back(output_of(atom, nodes_[atom]));
         seen[atom] = true;
       }
     }
     if (derivation_.violation != kNoAtom)
-      outputs.push_back({kNoAtom, nodes_[derivation_.violation]});
+      outputs.push_back(output_of(kNoAtom, nodes_[derivation_.violation]));
     std::erase_if(outputs, [&](const Output& output) {
-      const std::uint32_t level = diagram_.level(output.node);
-      if (level != diagram_.last_level(output.node)) return false;
-      if (level == Diagram::kLeaf) {
+      const VariableId only = output.last;
+      if (first_variable(output.node) != only) return false;
+      if (only == kNoVariable) {
         emit(output.atom, {}, {output.node});
       } else if (output.atom != kNoAtom &&
-                 leaves_.is_atom(Signal::of(level), to_text(derivation_.atoms[output.atom].term))) {
-        result_.atoms[output.atom] = level;
+                 leaves_.is_atom(Signal::of(only), to_text(derivation_.atoms[output.atom].term))) {
+        result_.atoms[output.atom] = only;
       } else {
-        std::vector<State> values(result_.network.states(level));
-        for (State s = 0; s < values.size(); ++s) values[s] = diagram_.given(output.node, level, s);
-        emit(output.atom, {level}, values);
+        std::vector<State> values(result_.network.states(only));
+        for (State s = 0; s < values.size(); ++s) values[s] = given(output.node, only, s);
+        emit(output.atom, {only}, values);
       }
       return true;
     });
@@ -159,31 +225,29 @@ class Automaton {
   /// Nothing if its tables need more than `room`, from which it takes them.
   std::optional<Chain> lay_out(std::vector<Output> outputs, std::size_t& room) {
     // Those that are settled first go last, to drop off the end of the tuples.
-    const auto last = [&](const Output& output) { return diagram_.last_level(output.node); };
-    std::ranges::stable_sort(outputs, std::greater<>(), last);
+    std::ranges::stable_sort(outputs, std::greater<>(), &Output::last);
     std::vector<Node> tuple;
     tuple.reserve(outputs.size());
     for (const Output& output : outputs) tuple.push_back(output.node);
-    Sequences before;
+    Tuples before;
     before.number(tuple);
     Chain chain;
     while (!outputs.empty()) {
-      Step step{Diagram::kLeaf};
+      Step step{kNoVariable};
       for (std::size_t state = 0; state < before.size(); ++state) {
         for (const Node node : before[state])
-          step.level = std::min(step.level, diagram_.level(node));
+          step.variable = std::min(step.variable, first_variable(node));
       }
-      for (; !outputs.empty() && last(outputs.back()) == step.level; outputs.pop_back()) {
+      for (; !outputs.empty() && outputs.back().last == step.variable; outputs.pop_back()) {
         step.settled.emplace_back(outputs.back().atom, std::vector<State>());
       }
-      Sequences after;
-      const State values = result_.network.states(step.level);
+      Tuples after;
+      const State values = result_.network.states(step.variable);
       for (std::size_t state = 0; state < before.size(); ++state) {
-        diagram_.spend(1 + before[state].size() * values / kEntriesPerEffort);
+        effort_.spend(1 + before[state].size() * values / kEntriesPerEffort);
         for (State value = 0; value < values; ++value) {
           tuple.clear();
-          for (const Node node : before[state])
-            tuple.push_back(diagram_.given(node, step.level, value));
+          for (const Node node : before[state]) tuple.push_back(given(node, step.variable, value));
           for (auto& [atom, outcomes] : step.settled) {
             outcomes.push_back(tuple.back());
             tuple.pop_back();
@@ -219,7 +283,7 @@ class Automaton {
   void write(const Chain& chain) {
     std::vector<VariableId> scope;
     for (const Step& step : chain) {
-      scope.push_back(step.level);
+      scope.push_back(step.variable);
       for (const auto& [atom, outcomes] : step.settled) emit(atom, scope, outcomes);
       if (step.states == 1) {
         scope.clear();
@@ -235,7 +299,8 @@ class Automaton {
   Encoding result_;
   Gates gates_;
   Leaves leaves_;
-  Diagram diagram_;
+  Effort effort_;
+  Diagrams diagrams_;
   Components components_;
   std::vector<Node> nodes_;
 };
@@ -246,8 +311,8 @@ std::optional<Encoding> encode_as_automaton(const EncodingTask& task, std::size_
   for (const Order order : {Order::breadth_first, Order::depth_first}) {
     try {
       return Automaton(task, effort / 2, order).run();
-    } catch (const OutOfEffort&) {
-      continue;  // the other order may suit it
+    } catch (const GaveUp&) {
+      task.budget.check("encoding the program");  // if there is time, the other order may suit it
     }
   }
   return std::nullopt;

@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "abduction/effort.hpp"
+#include "base/effort.hpp"
 #include "base/weight.hpp"
 
-namespace abduce::abduction {
+namespace abduce {
 
 using Node = std::uint32_t;
 using Level = std::uint32_t;
@@ -32,7 +32,8 @@ struct Branching {
 /// Entries 0 and 1 are `kZero` and `kOne`, except that the diagram `kZero` has no other.
 using Flat = std::vector<Branching>;
 
-/// The neighbouring levels that stand for the values of one choice; see `Input`.
+/// The neighbouring levels that stand for the values of one choice. It takes the value of
+/// the first that is high.
 struct Levels {
   Level first = 0;
   std::uint32_t count = 1;
@@ -57,6 +58,11 @@ class Diagrams {
   Node function(Level level, Node low, Node high);
   /// `condition` must be Boolean.
   Node if_then_else(Node condition, Node then, Node otherwise);
+  /// `f` once the variable of a level, at or above its top, is set.
+  [[nodiscard]] Node cofactor(Node f, Level level, bool high) const {
+    const Branching& top = nodes_[f];
+    return top.level != level ? f : high ? top.high : top.low;
+  }
   /// `f` with the Boolean `definition`, which tests only earlier levels, put in place of `level`.
   Node compose(Node f, Level level, Node definition);
   /// `f` with each level that has a weight for low and for high summed out.
@@ -99,7 +105,6 @@ class Diagrams {
   Node leaf(Weight weight);
   Node family(Level level, Node low, Node high);
   [[nodiscard]] Level level(Node node) const { return nodes_[node].level; }
-  [[nodiscard]] Node cofactor(Node f, Level level, bool high) const;
   [[nodiscard]] Node subfamily(Node sets, Level level, bool high) const;
   [[nodiscard]] Node at_value(Node f, Levels choice, std::uint32_t value) const;
   Node mix(Node low, Node high, std::array<Weight, 2> weights, std::uint32_t name);
@@ -122,4 +127,4 @@ class Diagrams {
   std::vector<Node> positions_;
 };
 
-}  // namespace abduce::abduction
+}  // namespace abduce

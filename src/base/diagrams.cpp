@@ -1,10 +1,10 @@
-#include "abduction/diagrams.hpp"
+#include "base/diagrams.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-namespace abduce::abduction {
+namespace abduce {
 namespace {
 
 using Known = std::optional<Node>;
@@ -147,11 +147,6 @@ Node Diagrams::function(Level level, Node low, Node high) {
 /// Where both branches are the same, no set on the high one is minimal, and it is dropped.
 Node Diagrams::family(Level level, Node low, Node high) {
   return high == kZero ? low : function(level, low, high);
-}
-
-Node Diagrams::cofactor(Node f, Level level, bool high) const {
-  const Branching& top = nodes_[f];
-  return top.level != level ? f : high ? top.high : top.low;
 }
 
 Node Diagrams::subfamily(Node sets, Level level, bool high) const {
@@ -350,4 +345,4 @@ Node Diagrams::implicants(Node f, std::span<const Levels> choices) {
   return recurse(Operation::implicants, {f, 0, 0}, trivial, step);
 }
 
-}  // namespace abduce::abduction
+}  // namespace abduce
