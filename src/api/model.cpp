@@ -10,6 +10,7 @@
 #include "api/minimal.hpp"
 #include "base/text.hpp"
 #include "explain/answers.hpp"
+#include "explain/methods/methods.hpp"
 #include "formats/read.hpp"
 #include "logic/program.hpp"
 
@@ -96,6 +97,7 @@ Answer Model::next(const Question& question, std::size_t k) const {
 }
 
 Answer Model::explain(const Question& question, const ExplainOptions& options) const {
+  explain::validate(options);
   const logic::Program* program = loaded_->program();
   const bool assumes =
       program != nullptr && (program->has_abducibles() || !program->has_probabilities());

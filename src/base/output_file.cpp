@@ -1,6 +1,8 @@
 #include "base/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -29,18 +31,39 @@ fs::path replaceable(fs::path path) {
   return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored) ? fs::path() : path;
 }
 
+/// A file in `folder` that has no name yet, so that it goes with the process however that ends.
+/// Null where the file system has no such thing.
+std::FILE* open_unnamed([[maybe_unused]] const fs::path& folder) {
+#ifdef O_TMPFILE
+  if (access("/proc/self/fd", X_OK) != 0) return nullptr;  // It could not be given a name.
+  const int descriptor = open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+#else
+  return nullptr;
+#endif
+}
+
+bool give_name(std::FILE* file, const fs::path& name) {
+  const std::string link = fmt::format("/proc/self/fd/{}", fileno(file));
+  return linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : name_(path), target_(replaceable(path)) {
   std::error_code ignored;
   const fs::file_status old = fs::status(target_, ignored);
   if (fs::exists(old) && access(target_.c_str(), W_OK) != 0) fail();
-  if (!target_.empty()) {
+  if (target_.empty()) {
+    file_ = std::fopen(path.c_str(), "ab");
+  } else {
     draft_ = target_.parent_path() / fmt::format(".abduce-{:08x}.part", std::random_device{}());
+    file_ = open_unnamed(target_.parent_path());
+    unnamed_ = file_ != nullptr;
+    if (!unnamed_) file_ = std::fopen(draft_.c_str(), "wbx");
   }
-  file_ = draft_.empty() ? std::fopen(path.c_str(), "ab") : std::fopen(draft_.c_str(), "wbx");
   if (file_ == nullptr) fail();
-  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
+  if (fs::exists(old)) fchmod(fileno(file_), static_cast<mode_t>(old.permissions()));
 }
 
 OutputFile::~OutputFile() {
@@ -54,6 +77,7 @@ void OutputFile::write(std::string_view text) {
 
 void OutputFile::commit() {
   if (std::fflush(file_) != 0 || (!draft_.empty() && fsync(fileno(file_)) != 0)) fail();
+  if (unnamed_ && !give_name(file_, draft_)) fail();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();

@@ -25,6 +25,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path draft_;
   std::FILE* file_ = nullptr;
+  bool unnamed_ = false;
 };
 
 /// Replaces `path` with `text`, whole or not at all.

@@ -50,7 +50,7 @@ std::string Posteriors::why_impossible(const Block& block, std::size_t row) {
   }
   const explain::Inquiry& inquiry = context_.inquiry;
   try {
-    explain::refuse_impossible(*inquiry.engine, evidence_of(inquiry, block, row), inquiry.budget);
+    explain::refuse_impossible(inquiry, evidence_of(inquiry, block, row));
   } catch (const ImpossibleEvidence& error) {
     Clash clash{{}, error.what()};
     for (std::size_t column = 0; column < codes.size(); ++column) {

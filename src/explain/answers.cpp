@@ -173,7 +173,7 @@ void weigh_evidence(Inquiry& inquiry) {
   inquiry.before.total = inquiry.engine->total({}, inquiry.budget);
   inquiry.after.total = inquiry.engine->total(inquiry.evidence, inquiry.budget);
   if (inquiry.after.total.is_zero()) {
-    refuse_impossible(*inquiry.engine, inquiry.evidence, inquiry.budget);
+    refuse_impossible(inquiry, inquiry.evidence);
   }
 }
 
@@ -202,7 +202,9 @@ Answer next(const Inquiry& inquiry, Rank rank, std::size_t k) {
   searching.budget = inquiry.budget.portion(0.5);
   answer.ranking = most_probable(searching, Method::map, k);
   answer.exact = answer.ranking.exact;
-  answer.tests = rank_tests(inquiry, answer.ranking.explanations, possible_tests(inquiry));
+  std::vector<VariableId> tests = possible_tests(inquiry);
+  if (tests.empty()) tests = observable(inquiry);
+  answer.tests = rank_tests(inquiry, answer.ranking.explanations, tests);
   return std::move(answer);
 }
 
@@ -225,8 +227,10 @@ Answer explain_with(const Inquiry& inquiry, Rank rank, Ranking ranking, bool bri
                  "--time-limit 0 waits for them.");
   }
   const std::size_t explanations = answer.ranking.explanations.size();
-  if (answer.ranking.method == Method::map && explanations <= kMostExplanationsToTellApart) {
-    add_if_cheap(inquiry, draft, add_best_test, possible_tests(inquiry), explanations + 1,
+  const std::vector<VariableId> tests = possible_tests(inquiry);
+  if (answer.ranking.method == Method::map && explanations <= kMostExplanationsToTellApart &&
+      !tests.empty()) {
+    add_if_cheap(inquiry, draft, add_best_test, tests, explanations + 1,
                  "What to observe next is left out, as it would take long; `abduce next` works "
                  "it out.");
   }

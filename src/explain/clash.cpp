@@ -30,23 +30,28 @@ std::vector<std::size_t> minimal_clash(const inference::Engine& engine, const Ev
   return clash;
 }
 
-void refuse_impossible(const inference::Engine& engine, const Evidence& evidence,
-                       const Budget& budget) {
+void refuse_impossible(const Inquiry& inquiry, const Evidence& evidence) {
+  const inference::Engine& engine = *inquiry.engine;
+  const std::string by_hand =
+      inquiry.interventions.empty()
+          ? ""
+          : fmt::format(", with {} set by hand", listed(inquiry.interventions));
   std::vector<std::string> names;
-  for (const std::size_t i : minimal_clash(engine, evidence, budget)) {
+  for (const std::size_t i : minimal_clash(engine, evidence, inquiry.budget)) {
     names.push_back(wording(engine.network(), evidence[i]));
   }
   if (names.empty()) {
-    throw ImpossibleEvidence(engine.network().markov ? "every state of the model has weight zero"
-                                                     : "the model's constraints cannot all hold",
+    throw ImpossibleEvidence(engine.network().markov
+                                 ? "every state of the model has weight zero"
+                                 : "the model's constraints cannot all hold" + by_hand,
                              {engine.network().name});
   }
   const char* verdict = names.size() == 1   ? "never holds in this model"
                         : names.size() == 2 ? "cannot both hold"
                                             : "cannot all hold";
-  throw ImpossibleEvidence(
-      fmt::format("the evidence is impossible: {} {}", listed(names, "and", 100), verdict), {},
-      names);
+  throw ImpossibleEvidence(fmt::format("the evidence is impossible: {} {}{}",
+                                       listed(names, "and", 100), verdict, by_hand),
+                           {}, names);
 }
 
 }  // namespace abduce::explain

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "inference/engine.hpp"
+#include "explain/inquiry.hpp"
 
 namespace abduce::explain {
 
@@ -13,7 +13,6 @@ std::vector<std::size_t> minimal_clash(const inference::Engine& engine, const Ev
                                        const Budget& budget);
 
 /// Throws the ImpossibleEvidence that names those findings.
-[[noreturn]] void refuse_impossible(const inference::Engine& engine, const Evidence& evidence,
-                                    const Budget& budget);
+[[noreturn]] void refuse_impossible(const Inquiry& inquiry, const Evidence& evidence);
 
 }  // namespace abduce::explain

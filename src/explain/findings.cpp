@@ -13,6 +13,7 @@ namespace abduce::explain {
 namespace {
 
 constexpr std::size_t kFewNames = 15;  // a message lists up to this many
+constexpr const char* kOneAtATime = "; to name several, give each its own -e or -H";
 
 /// The position of the one index below `count` that matches.
 template <class Matches>
@@ -45,8 +46,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 State state_named(const Variable& variable, const std::string& name) {
   if (const auto state = find_state(variable, name)) return *state;
-  throw InputError(fmt::format("{} has no state '{}'; its states are {}", variable.name, name,
-                               listed(variable.states)),
+  const bool several =
+      name.find_first_of(",; ") < name.rfind('=') && name.find('=') != std::string::npos;
+  throw InputError(fmt::format("{} has no state '{}'; its states are {}{}", variable.name, name,
+                               listed(variable.states), several ? kOneAtATime : ""),
                    {}, {variable.name, name});
 }
 
@@ -124,6 +127,10 @@ std::optional<State> find_state(const Variable& variable, std::string_view name)
     if (found != states.end()) return static_cast<State>(found - states.begin());
   }
   const std::string folded = fold_case(trim(name));
+  if (const std::optional<State> yes = affirmative_state(variable)) {
+    if (folded == "yes" || folded == "true") return yes;
+    if (folded == "no" || folded == "false") return 1 - *yes;
+  }
   const std::optional<double> number = parse_number(folded);
   return only(states.size(), [&](State state) {
     return fold_case(trim(states[state])) == folded ||
@@ -137,7 +144,9 @@ VariableId variable_named(const Network& network, std::string_view name) {
   for (const Variable& variable : network.variables()) {
     if (variable.kind != Variable::Kind::auxiliary) names.push_back(variable.name);
   }
-  std::string help = did_you_mean(trim(name), names);
+  const bool several =
+      find_variable(network, name.substr(0, name.find_first_of(",; "))).has_value();
+  std::string help = several ? kOneAtATime : did_you_mean(trim(name), names);
   if (help.empty()) {
     help = names.size() <= kFewNames ? "; its variables are " + listed(names)
                                      : fmt::format("; `abduce info` lists all {}", names.size());

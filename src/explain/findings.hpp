@@ -13,7 +13,7 @@
 namespace abduce::explain {
 
 std::optional<VariableId> find_variable(const Network& network, std::string_view name);
-/// Also takes `1.0` for a state named `1`.
+/// Also takes `1.0` for a state named `1`, and `true` or `yes` for `affirmative_state`.
 std::optional<State> find_state(const Variable& variable, std::string_view name);
 VariableId variable_named(const Network& network, std::string_view name);
 

@@ -180,7 +180,7 @@ Inquiry inquire(std::shared_ptr<const inference::Engine> engine, const Question&
   } else {
     weigh(inquiry, named);
   }
-  if (inquiry.after.total.is_zero()) refuse_impossible(*inquiry.engine, inquiry.evidence, budget);
+  if (inquiry.after.total.is_zero()) refuse_impossible(inquiry, inquiry.evidence);
   list_states(inquiry, named);
   return inquiry;
 }

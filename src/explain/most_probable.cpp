@@ -18,7 +18,7 @@ Ranking most_probable(const Inquiry& inquiry, Method method, std::size_t k) {
   const inference::BestStates best =
       inquiry.engine->most_probable(inquiry.evidence, variables, k, search);
   if (best.entries.empty()) {
-    if (!best.log_bound) refuse_impossible(*inquiry.engine, inquiry.evidence, inquiry.budget);
+    if (!best.log_bound) refuse_impossible(inquiry, inquiry.evidence);
     search.check("looking for a first explanation");
     throw LimitError("the search found no explanation within its memory; raise --memory-limit");
   }

@@ -15,6 +15,8 @@ using inference::Tables;
 /// Probabilities found by subtraction, and information, are rounding below this.
 constexpr double kNothing = 1e-13;
 
+bool is_marked(const Variable& variable) { return variable.observable || variable.cost; }
+
 /// `joint[x][s]` is P(explanation x, state s | evidence), with "none of them" as the last x.
 Test assess(const Variable& variable, const std::vector<std::vector<double>>& joint) {
   Test test{.variable = variable.name, .cost = variable.cost};
@@ -39,25 +41,27 @@ Test assess(const Variable& variable, const std::vector<std::vector<double>>& jo
 
 }  // namespace
 
-std::vector<VariableId> possible_tests(const Inquiry& inquiry) {
+std::vector<VariableId> observable(const Inquiry& inquiry) {
   const Network& network = inquiry.network();
-  const auto marked = [](const Variable& v) { return v.observable || v.cost.has_value(); };
+  const bool any_marked = std::ranges::any_of(network.variables(), is_marked);
   std::vector<VariableId> all = unobserved(network, inquiry.evidence);
-  if (std::ranges::any_of(network.variables(), marked)) {
-    std::erase_if(all, [&](VariableId id) { return !marked(network.variable(id)); });
-    return all;
-  }
-  // A rule's own chance of firing is nothing that anyone could look at.
   std::erase_if(all, [&](VariableId id) {
     const Variable& variable = network.variable(id);
+    if (any_marked) return !is_marked(variable);
+    // A rule's own chance of firing is nothing that anyone could look at.
     return variable.kind == Variable::Kind::choice ||
            (network.from_program && variable.name.find('@') != std::string::npos);
   });
+  return all;
+}
+
+std::vector<VariableId> possible_tests(const Inquiry& inquiry) {
+  const Network& network = inquiry.network();
   std::vector<bool> suspect(network.size());
-  for (const VariableId id : inquiry.variables) suspect[id] = true;
-  std::vector<VariableId> others = all;
-  std::erase_if(others, [&](VariableId id) { return suspect[id]; });
-  return others.empty() ? all : others;
+  for (const VariableId id : inquiry.variables) suspect[id] = !is_marked(network.variable(id));
+  std::vector<VariableId> tests = observable(inquiry);
+  std::erase_if(tests, [&](VariableId id) { return suspect[id]; });
+  return tests;
 }
 
 std::vector<Test> rank_tests(const Inquiry& inquiry, std::span<const Explanation> explanations,

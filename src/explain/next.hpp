@@ -7,8 +7,10 @@
 
 namespace abduce::explain {
 
-/// What might be observed: the unobserved variables that the model marks as observable or gives a
-/// cost; with no such marks, all but the hypotheses' own; and if that leaves none, those.
+/// The unobserved variables that the model marks as observable or gives a cost; with no such marks,
+/// all of them.
+std::vector<VariableId> observable(const Inquiry& inquiry);
+/// The same without the hypotheses' own variables, unless those are marked.
 std::vector<VariableId> possible_tests(const Inquiry& inquiry);
 
 /// Ranks `candidates` by their mutual information with "which of these explanations is true, if

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 
 #include "base/budget.hpp"
@@ -56,6 +57,24 @@ TEST(OutputFile, LeavesTheOldFileUntilCommitted) {
   EXPECT_EQ(Source::read(path).text, "new");
   std::filesystem::remove(path);
   EXPECT_THROW(write_file("/dev/full", "text"), InputError);
+}
+
+TEST(OutputFile, LeavesNothingBehindWhenKilledAndKeepsPermissions) {
+  namespace fs = std::filesystem;
+  const fs::path folder = testing::TempDir() + "abduce folder " + std::to_string(getpid());
+  fs::create_directory(folder);
+  const auto die_writing = [&] {
+    OutputFile file(folder / "out");
+    file.write("half");
+    std::raise(SIGKILL);
+  };
+  EXPECT_DEATH(die_writing(), "");
+  EXPECT_TRUE(fs::is_empty(folder));
+  write_file(folder / "out", "private");
+  fs::permissions(folder / "out", fs::perms::owner_read | fs::perms::owner_write);
+  write_file(folder / "out", "still private");
+  EXPECT_EQ(fs::status(folder / "out").permissions() & fs::perms::others_all, fs::perms::none);
+  fs::remove_all(folder);
 }
 
 TEST(OutputFile, WritesThroughLinksAndAddsToOpenDescriptors) {

@@ -221,9 +221,12 @@ TEST(Findings, AreReadAsTypedWhateverTheNamesHold) {
   EXPECT_EQ(read("CO2=high?=b|a"), (Row{0, 0, 1, 1, 0}));
   EXPECT_EQ(read("co2=HIGH? != 1.0"), (Row{1, 1, 1, 1, 0}));
   EXPECT_EQ(read("wet"), (Row{1, 0}));
+  EXPECT_EQ(read("wet=False"), (Row{0, 1}));
   EXPECT_EQ(read("Wet~0.8, 0.1"), (Row{0.8, 0.1}));
   for (const auto& [text, message] : {std::pair{"Wett=yes", "did you mean Wet?"},
                                       {"Wet=0", "its states are yes and no"},
+                                      {"Wet=yes,Wet=no", "give each its own -e"},
+                                      {"Wet,Dry", "give each its own -e"},
                                       {"Wet~1", "a likelihood for each of yes and no"},
                                       {"Wet~1,-1", "from 0 up"}}) {
     try {

@@ -1,24 +1,13 @@
 #include "explain/methods/draws.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "explain/methods/random.hpp"
 #include "model/ancestors.hpp"
 
 namespace abduce::explain {
 namespace {
-
-/// The state in which `share` of the whole weight falls; never one without weight.
-State pick(std::span<const double> weights, double share) {
-  double left = share * std::accumulate(weights.begin(), weights.end(), 0.0);
-  State picked = 0;
-  for (State state = 0; state < weights.size() && left >= 0; ++state) {
-    if (weights[state] > 0) picked = state;
-    left -= weights[state];
-  }
-  return picked;
-}
 
 std::vector<Draw> draw_forward(const Network& network, std::span<const VariableId> variables,
                                DrawRange range) {
@@ -32,62 +21,39 @@ std::vector<Draw> draw_forward(const Network& network, std::span<const VariableI
         row = row * network.states(parent) + world[parent];
       }
       const State states = network.states(variable);
-      world[variable] =
-          pick(std::span(network.conditional(variable)->values).subspan(row * states, states),
-               random_share(range.seed, range.first + i, variable));
+      world[variable] = static_cast<State>(inference::pick(
+          std::span(network.conditional(variable)->values).subspan(row * states, states),
+          random_share(range.seed, range.first + i, variable)));
     }
     for (const VariableId variable : variables) draws[i].states.push_back(world[variable]);
   }
   return draws;
 }
 
-/// Draws one variable after another, each from its marginal given those before it: by probability
-/// or, `evenly`, among the possible states. Weighting by how many there were then makes all joint
-/// states count alike (Knuth 1975).
-std::vector<Draw> draw_in_turn(const inference::Engine& engine, const Evidence& evidence,
-                               std::span<const VariableId> variables, bool evenly, DrawRange range,
-                               const Budget& budget) {
-  const Network& network = engine.network();
-  std::vector<bool> needs_inference(network.size(), !evenly);
-  for (const Factor& factor : network.factors()) {
-    if (std::ranges::find(factor.values, 0.0) == factor.values.end()) continue;
-    for (const VariableId variable : factor.scope) needs_inference[variable] = true;
-  }
-  std::vector<std::size_t> position(network.size(), variables.size());
-  for (std::size_t i = 0; i < variables.size(); ++i) position[variables[i]] = i;
-
-  std::vector<Draw> draws(range.count, {std::vector<State>(variables.size())});
-  std::vector<inference::Varying> drawn;
-  for (const VariableId variable : causes_first(network, variables)) {
-    if (position[variable] == variables.size()) continue;
-    const auto choose = [&](std::size_t row, std::span<const double> weights) {
-      draws[row].states[position[variable]] =
-          pick(weights, random_share(range.seed, range.first + row, variable));
-      if (evenly) draws[row].weight *= std::accumulate(weights.begin(), weights.end(), 0.0);
-    };
-    if (!needs_inference[variable]) {
-      const std::vector<double> alike(network.states(variable), 1);
-      for (std::size_t row = 0; row < draws.size(); ++row) choose(row, alike);
-      continue;
-    }
-    const auto fill = [&](std::size_t row, inference::Row& findings) {
-      for (std::size_t i = 0; i < drawn.size(); ++i) {
-        findings.observe(i, draws[row].states[position[drawn[i].variable]]);
-      }
-    };
-    const auto take = [&](std::size_t row, const inference::Tables& tables, unsigned) {
-      std::vector<double> weights;
-      for (const Weight weight : tables[0]) {
-        weights.push_back(weight.is_zero() ? 0 : evenly ? 1 : (weight / tables.total).value());
-      }
-      choose(row, weights);
-    };
-    const inference::Scope scope{variable};
-    engine.batch(evidence, drawn, {&scope, 1}, draws.size(), budget)
-        .run(draws.size(), fill, take, budget);
-    drawn.push_back({variable, true});
+std::vector<Draw> draw_from(const inference::Sampler& sampler, DrawRange range,
+                            const Budget& budget) {
+  std::vector<Draw> draws(range.count);
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    budget.check("drawing samples");
+    draws[i].states = sampler.draw(
+        [&](std::uint32_t index) { return random_share(range.seed, range.first + i, index); });
   }
   return draws;
+}
+
+/// The Markov network in which each joint state that the evidence leaves possible weighs 1.
+std::shared_ptr<const Network> support(const Network& network, const Evidence& evidence) {
+  auto made = std::make_shared<Network>();
+  made->markov = true;
+  for (const Variable& variable : network.variables()) made->add_variable(variable);
+  const auto add = [&](std::vector<VariableId> scope, std::vector<double> values) {
+    if (std::ranges::find(values, 0.0) == values.end()) return;
+    std::ranges::replace_if(values, [](double value) { return value > 0; }, 1);
+    made->add_factor({std::move(scope), std::move(values), false});
+  };
+  for (const Factor& factor : network.factors()) add(factor.scope, factor.values);
+  for (const auto& [variable, likelihoods] : evidence) add({variable}, likelihoods);
+  return made;
 }
 
 }  // namespace
@@ -99,13 +65,27 @@ std::vector<Draw> draw_cases(const inference::Engine& engine, std::span<const Va
       std::ranges::all_of(factors, &Factor::conditional)) {
     return draw_forward(engine.network(), variables, range);
   }
-  return draw_in_turn(engine, {}, variables, false, range, budget);
+  return draw_from(inference::Sampler(engine.network(), {}, variables, budget), range, budget);
 }
 
-std::vector<Draw> draw_possible(const inference::Engine& engine, const Evidence& evidence,
-                                std::span<const VariableId> variables, DrawRange range,
-                                const Budget& budget) {
-  return draw_in_turn(engine, evidence, variables, true, range, budget);
+PossibleStates::PossibleStates(const Network& network, const Evidence& evidence,
+                               std::span<const VariableId> variables, const Budget& budget)
+    : support_(support(network, evidence)), sampler_(support_.network(), {}, variables, budget) {
+  for (const VariableId variable : variables) drawn_.push_back({variable, true});
+}
+
+// A state is drawn as often as it has ways to be completed by the other variables.
+std::vector<Draw> PossibleStates::draw(DrawRange range, const Budget& budget) const {
+  constexpr std::size_t kTypicalDraws = 1000;  // fixed, so that a draw's bits are too
+  std::vector<Draw> draws = draw_from(sampler_, range, budget);
+  const auto fill = [&](std::size_t row, inference::Row& findings) {
+    for (std::size_t i = 0; i < drawn_.size(); ++i) findings.observe(i, draws[row].states[i]);
+  };
+  const auto take = [&](std::size_t row, const inference::Tables& completions, unsigned) {
+    draws[row].weight = 1 / completions.total;
+  };
+  support_.batch({}, drawn_, {}, kTypicalDraws, budget).run(draws.size(), fill, take, budget);
+  return draws;
 }
 
 }  // namespace abduce::explain

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "inference/engine.hpp"
+#include "inference/sampler.hpp"
 
 namespace abduce::explain {
 
@@ -26,8 +27,16 @@ std::vector<Draw> draw_cases(const inference::Engine& engine, std::span<const Va
                              DrawRange range, const Budget& budget);
 
 /// Joint states that the evidence leaves possible, weighted so that each counts alike.
-std::vector<Draw> draw_possible(const inference::Engine& engine, const Evidence& evidence,
-                                std::span<const VariableId> variables, DrawRange range,
-                                const Budget& budget);
+class PossibleStates {
+ public:
+  PossibleStates(const Network& network, const Evidence& evidence,
+                 std::span<const VariableId> variables, const Budget& budget);
+  [[nodiscard]] std::vector<Draw> draw(DrawRange range, const Budget& budget) const;
+
+ private:
+  inference::Engine support_;
+  inference::Sampler sampler_;
+  std::vector<inference::Varying> drawn_;
+};
 
 }  // namespace abduce::explain

@@ -18,19 +18,12 @@ namespace {
 
 constexpr std::size_t kAtOnce = 1024;
 
-/// The weights of the contests that a joint state has won, and their squares.
-struct Wins {
-  void add(Weight weight) {
-    sum += weight;
-    squares += weight * weight;
-  }
+struct Contests {
+  /// The weight of the contests that each joint state has won.
+  std::map<std::vector<State>, Weight> wins;
+  /// Of all weights, and of their squares.
   Weight sum;
   Weight squares;
-};
-
-struct Contests {
-  std::map<std::vector<State>, Wins> winners;
-  Wins all;
   std::size_t held = 0;
 };
 
@@ -84,18 +77,43 @@ void hold(const Inquiry& inquiry, std::span<const VariableId> rest, const std::v
   }
   for (std::size_t i = 0; i < draws.size() && results[i]; ++i, ++contests.held) {
     if (results[i]->entries.empty()) continue;
-    contests.winners[results[i]->entries.front().states].add(draws[i].weight);
-    contests.all.add(draws[i].weight);
+    contests.wins[results[i]->entries.front().states] += draws[i].weight;
+    contests.sum += draws[i].weight;
+    contests.squares += draws[i].weight * draws[i].weight;
   }
   if (stop) std::rethrow_exception(stop);
 }
 
-/// Of a weighted share, by the delta method.
-double standard_error(const Wins& wins, const Wins& all) {
-  const double share = (wins.sum / all.sum).value();
-  const double own = (wins.squares / (all.sum * all.sum)).value();
-  const double others = std::max(0.0, (all.squares / (all.sum * all.sum)).value() - own);
-  return std::sqrt(own * (1 - share) * (1 - share) + others * share * share);
+/// From the effective number of samples (Kish 1965), with a win and a loss added so that a share
+/// of 0 or 1 does not pass for certain (Agresti and Coull 1998).
+double standard_error(double share, const Contests& contests) {
+  const double samples = (contests.sum * contests.sum / contests.squares).value();
+  const double tempered = (share * samples + 1) / (samples + 2);
+  return std::sqrt(tempered * (1 - tempered) / (samples + 2));
+}
+
+/// The `k` with the most wins, the more probable first in a tie.
+std::vector<Explanation> best_of(const Inquiry& inquiry, const Contests& contests, std::size_t k) {
+  std::vector<std::pair<std::vector<State>, Weight>> best(contests.wins.begin(),
+                                                          contests.wins.end());
+  std::ranges::stable_sort(best, std::greater(), [](const auto& entry) { return entry.second; });
+  if (k == 0 || k > best.size()) k = best.size();
+  while (best.size() > k && best.back().second < best[k - 1].second) best.pop_back();
+  std::vector<std::vector<Literal>> found(best.size());
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    for (std::size_t j = 0; j < inquiry.variables.size(); ++j) {
+      found[i].push_back({inquiry.variables[j], best[i].first[j]});
+    }
+  }
+  std::vector<Explanation> described = describe(inquiry, found, Claims::not_normal);
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    described[i].score = (best[i].second / contests.sum).value();
+  }
+  std::ranges::stable_sort(described, std::greater(), [](const Explanation& each) {
+    return std::pair{*each.score, *each.posterior};
+  });
+  described.resize(k);
+  return described;
 }
 
 }  // namespace
@@ -105,40 +123,28 @@ Ranking most_frugal(const Inquiry& inquiry, const ExplainOptions& options, const
   const double states = volume(inquiry.network(), rest);
   const bool sampled = states > static_cast<double>(options.samples);
   const std::size_t wanted = sampled ? options.samples : static_cast<std::size_t>(states);
+  std::optional<PossibleStates> possible;
+  if (sampled) possible.emplace(inquiry.network(), inquiry.evidence, rest, budget);
   Contests contests;
   try {
     while (contests.held < wanted) {
       const DrawRange range{options.seed, contests.held, std::min(kAtOnce, wanted - contests.held)};
       hold(inquiry, rest,
-           sampled ? draw_possible(*inquiry.engine, inquiry.evidence, rest, range, budget)
-                   : every_state(inquiry.network(), rest, range),
+           sampled ? possible->draw(range, budget) : every_state(inquiry.network(), rest, range),
            budget, contests);
     }
   } catch (const LimitError&) {
     // Fewer samples are still a fair sample; the start of a list in order is not.
-    if (!sampled || contests.winners.empty()) throw;
+    if (!sampled || contests.wins.empty()) throw;
   }
 
-  std::vector<std::pair<std::vector<State>, Wins>> best(contests.winners.begin(),
-                                                        contests.winners.end());
-  std::ranges::stable_sort(best, std::greater(),
-                           [](const auto& entry) { return entry.second.sum; });
-  if (options.k != 0 && best.size() > options.k) best.resize(options.k);
-  std::vector<std::vector<Literal>> found(best.size());
-  for (std::size_t i = 0; i < best.size(); ++i) {
-    for (std::size_t j = 0; j < inquiry.variables.size(); ++j) {
-      found[i].push_back({inquiry.variables[j], best[i].first[j]});
-    }
-  }
   Ranking ranking{.method = Method::frugal,
-                  .explanations = describe(inquiry, found, Claims::not_normal),
+                  .explanations = best_of(inquiry, contests, options.k),
                   .exact = !sampled,
                   .score_name = "Share of wins",
                   .samples = sampled ? contests.held : 0};
-  for (std::size_t i = 0; i < best.size(); ++i) {
-    Explanation& explanation = ranking.explanations[i];
-    explanation.score = (best[i].second.sum / contests.all.sum).value();
-    if (sampled) explanation.standard_error = standard_error(best[i].second, contests.all);
+  for (Explanation& each : ranking.explanations) {
+    if (sampled) each.standard_error = standard_error(*each.score, contests);
   }
   return ranking;
 }

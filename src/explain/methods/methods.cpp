@@ -1,12 +1,13 @@
 #include "explain/methods/methods.hpp"
 
+#include <algorithm>
+
 #include "abduce/error.hpp"
 #include "explain/findings.hpp"
 #include "explain/methods/each_method.hpp"
 #include "explain/most_probable.hpp"
 
 namespace abduce::explain {
-namespace {
 
 void validate(const ExplainOptions& options) {
   if (!(options.min_information.value_or(0) >= 0)) {
@@ -17,12 +18,21 @@ void validate(const ExplainOptions& options) {
     throw UsageError("--min-probability must be from 0 to 1");
   }
   if (options.samples == 0) throw UsageError("--samples must be 1 or more");
+
+  const auto only_for = [&](bool given, std::initializer_list<Method> methods, const char* text) {
+    const bool taken =
+        options.method == Method::all || std::ranges::count(methods, options.method) > 0;
+    if (given && !taken) throw UsageError(text);
+  };
+  const ExplainOptions usual;
+  only_for(options.min_information || options.min_probability, {Method::tree, Method::causal_tree},
+           "--min-information and --min-probability are for --method tree or causal-tree");
+  only_for(
+      !options.relevant.empty() || options.samples != usual.samples || options.seed != usual.seed,
+      {Method::frugal}, "--relevant, --samples and --seed are for --method frugal");
 }
 
-}  // namespace
-
 Ranking rank_explanations(const Inquiry& inquiry, const ExplainOptions& options) {
-  validate(options);
   const auto search = [&](auto method) {
     Inquiry unhurried = inquiry;
     unhurried.budget = inquiry.budget.without_deadline();

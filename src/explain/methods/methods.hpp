@@ -8,8 +8,11 @@
 
 namespace abduce::explain {
 
+/// Throws UsageError for a value that an option cannot take, or an option of another method.
+void validate(const ExplainOptions& options);
+
 /// The best explanations by `options.method`; `automatic` and `all` mean `map` here. Throws
-/// InputError if the method has no meaning for the model, and UsageError for a bad threshold.
+/// InputError if the method has no meaning for the model.
 Ranking rank_explanations(const Inquiry& inquiry, const ExplainOptions& options);
 
 /// Every method's best explanation. A method without one gives its reason in `Ranking::refusal`.

@@ -219,6 +219,29 @@ TEST(Frugal, SamplesToWithinItsStandardErrorOnAnyNumberOfThreads) {
   EXPECT_GT(sampled, 1U);
 }
 
+// Each gate has one possible state where its input is off, and two where it is on. So of the
+// possible joint states, an input is on in two thirds, and the first input decides the contest.
+TEST(Frugal, SamplesEvenlyAmongManyZeros) {
+  auto network = std::make_shared<Network>();
+  network->add_variable({"cause", {"off", "on"}});
+  network->add_factor({{0}, {0.5, 0.5}});
+  for (VariableId input = 1; input < 800; input += 2) {
+    network->add_variable({"input" + std::to_string(input), {"off", "on"}});
+    network->add_variable({"gate" + std::to_string(input), {"off", "on"}});
+    network->add_factor(input == 1 ? Factor{{0, 1}, {0.9, 0.1, 0.1, 0.9}}
+                                   : Factor{{input}, {0.5, 0.5}});
+    network->add_factor({{input, input + 1}, {1, 0, 0.5, 0.5}});
+  }
+  const Inquiry inquiry =
+      explain::inquire(std::make_shared<inference::Engine>(network), {.hypotheses = {"cause"}},
+                       explain::Fallback::likeliest_causes, {});
+  const Explanation best =
+      rank_explanations(inquiry, {.method = Method::frugal, .samples = 200}).explanations.at(0);
+  EXPECT_EQ(best.assignment.at(0).second, "on");
+  EXPECT_NEAR(*best.standard_error, std::sqrt(2.0 / 9 / 200), 0.005);
+  EXPECT_NEAR(*best.score, 2.0 / 3, 3 * *best.standard_error);
+}
+
 /// The probability of a partial state with the evidence if it is independence-based; else 0.
 double independence_based(const Inquiry& inquiry, const Literals& state) {
   const Network& network = inquiry.network();
@@ -292,9 +315,12 @@ TEST(AllMethods, SayWhichHaveNoMeaningForAMarkovNetwork) {
 
 TEST(AllMethods, RefuseBadOptions) {
   const Inquiry inquiry = ask(Dice(1).network({.extremes = false}), {{"v3=s0"}, {"v0"}});
-  EXPECT_THROW(rank_explanations(inquiry, {.min_information = -1}), UsageError);
-  EXPECT_THROW(rank_explanations(inquiry, {.min_probability = 1.5}), UsageError);
-  EXPECT_THROW(rank_explanations(inquiry, {.samples = 0}), UsageError);
+  using explain::validate;
+  EXPECT_THROW(validate({.method = Method::tree, .min_information = -1}), UsageError);
+  EXPECT_THROW(validate({.method = Method::tree, .min_probability = 1.5}), UsageError);
+  EXPECT_THROW(validate({.method = Method::map, .relevant = {"v0"}}), UsageError);
+  EXPECT_NO_THROW(validate({.method = Method::all, .relevant = {"v0"}}));
+  EXPECT_THROW(validate({.method = Method::frugal, .samples = 0}), UsageError);
   EXPECT_THROW(explain::compare_methods(inquiry, {.relevant = {"v99"}}), InputError);
 }
 
