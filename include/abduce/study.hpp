@@ -85,6 +85,9 @@ struct Study {
   std::size_t undefined_pairs = 0;
   /// Real cases left out because the model gives them no probability.
   std::size_t impossible_cases = 0;
+  /// Rows of the table that were left out because they cannot be read, and the first one's error.
+  std::size_t bad_rows = 0;
+  std::string first_error;
 };
 
 /// The simulation of Glass (2019), section 3.

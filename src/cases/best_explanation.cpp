@@ -53,6 +53,9 @@ void explain_each(Block& block, const Network& network, const Explainer& explain
                   ranking.exact);
     } catch (const InputError& error) {
       block.errors[row] = error.what();
+    } catch (const LimitError& error) {
+      budget.check("explaining the cases");  // only a limit of the whole table ends the run
+      block.errors[row] = error.what();
     }
   });
 }

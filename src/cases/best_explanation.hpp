@@ -34,7 +34,7 @@ class ExplanationColumns {
 /// Asks one case on its own, on one thread, for methods that have no form for a whole block.
 using Explainer = std::function<Ranking(std::vector<Finding> findings, const Budget& budget)>;
 
-/// A case that `explainer` refuses gets that as its error.
+/// A case that `explainer` refuses, or finds too hard, gets that as its error.
 void explain_each(Block& block, const Network& network, const Explainer& explainer,
                   const ExplanationColumns& columns, const Budget& budget);
 

@@ -24,6 +24,16 @@ class TextTable : public CaseTable {
   [[nodiscard]] double progress() const override { return reader_.progress(); }
   [[nodiscard]] std::size_t short_rows() const override { return short_rows_; }
 
+  [[nodiscard]] std::vector<std::string> sample(std::size_t column) const override {
+    formats::CellSplitter splitter(reader_.separator());
+    std::vector<std::string> found;
+    for (const formats::Record& record : reader_.peek()) {
+      const std::vector<std::string_view>& cells = splitter.split(record.text);
+      if (column < cells.size()) found.emplace_back(cells[column]);
+    }
+    return found;
+  }
+
   bool next(const Layout& layout, std::span<const CellReader> cells, std::size_t most, Block& block,
             const Budget& budget) override {
     reader_.next(most, records_);
@@ -46,14 +56,19 @@ class TextTable : public CaseTable {
       return column < texts.size() ? texts[column] : std::string_view();
     };
     block.lines[row] = records_[row].line;
-    while (texts.size() > width && trim(texts.back()).empty())
+    while (texts.size() > width && trim(texts.back()).empty()) {
       texts = texts.first(texts.size() - 1);
+    }
+    // Between spaces a blank cell leaves no trace, so nothing tells which one a short row lacks.
+    const std::size_t fewest = reader_.separator() == ' ' ? width : layout.findings[0] + 1;
     if (records_[row].unclosed) {
       block.errors[row] = "a quotation mark is never closed";
     } else if (texts.size() > width) {
-      block.errors[row] =
-          fmt::format("the row has {} cells, but the header only {}", texts.size(), width);
-    } else if (texts.size() <= layout.findings[0]) {
+      block.errors[row] = fmt::format(
+          "the row has {} cells, but the header only {}; give each column a heading, and put "
+          "quotes around a cell that holds the separator",
+          texts.size(), width);
+    } else if (texts.size() < fewest) {
       block.errors[row] = fmt::format("the row has only {} of {} cells", texts.size(), width);
     } else if (texts.size() < width) {
       ++short_rows_;
@@ -87,6 +102,9 @@ class MemoryTable : public CaseTable {
     return names;
   }
   [[nodiscard]] Place header_place() const override { return {}; }
+  [[nodiscard]] std::vector<std::string> sample(std::size_t column) const override {
+    return columns_[column].labels;
+  }
   [[nodiscard]] double progress() const override {
     return rows_ == 0 ? 1 : static_cast<double>(done_) / static_cast<double>(rows_);
   }

@@ -21,6 +21,8 @@ class CaseTable {
 
   [[nodiscard]] virtual std::vector<std::string> header() const = 0;
   [[nodiscard]] virtual Place header_place() const = 0;
+  /// What a column holds: all of it or, in a long file, what the top has. Call it before `next`.
+  [[nodiscard]] virtual std::vector<std::string> sample(std::size_t column) const = 0;
   /// Fills `block` with up to `most` cases; false at the end. `cells` has one reader for each of
   /// the layout's findings, and neither changes between calls.
   virtual bool next(const Layout& layout, std::span<const CellReader> cells, std::size_t most,

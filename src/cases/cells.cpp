@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "explain/findings.hpp"
+#include "formats/table.hpp"
 
 namespace abduce::cases {
 namespace {
@@ -20,11 +21,33 @@ std::string with_decimal_point(std::string_view cell) {
   return text;
 }
 
+/// As people type them, and as spreadsheets save truth values in the commoner languages.
+std::optional<bool> truth_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 10> kTrue{
+      "true", "yes", "t", "y", "wahr", "vrai", "vero", "waar", "verdadero", "verdadeiro"};
+  constexpr std::array<std::string_view, 8> kFalse{"false",  "no",   "f",     "n",
+                                                   "falsch", "faux", "falso", "onwaar"};
+  const std::string word = fold_case(cell);
+  if (std::ranges::count(kTrue, word) != 0) return true;
+  if (std::ranges::count(kFalse, word) != 0) return false;
+  return std::nullopt;
+}
+
+std::string no_such_state(const Variable& variable, std::string_view cell) {
+  const std::string message = fmt::format("{} has no state '{}'", variable.name, cell);
+  if (!formats::is_utf8(cell)) return message + ", which is not UTF-8; save the table as UTF-8";
+  if ((cell == "0" || cell == "1") && explain::affirmative_state(variable)) {
+    return message + fmt::format(", which could be a truth value or a position; write {}",
+                                 listed(variable.states, "or"));
+  }
+  return message + "; its states are " + listed(variable.states);
+}
+
 }  // namespace
 
 bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 9> kMarks{"",    "na",   "n/a", "#n/a", "<na>",
-                                                   "nan", "null", "?",   "*"};
+  constexpr std::array<std::string_view, 12> kMarks{"",     "na",   "n/a", "#n/a", "#nv", "#n/d",
+                                                    "#n/b", "<na>", "nan", "null", "?",   "*"};
   return std::ranges::find(kMarks, fold_case(trim(cell))) != kMarks.end();
 }
 
@@ -39,12 +62,12 @@ std::vector<std::size_t> CellReader::states_meant(std::string_view cell) const {
   const std::optional<double> number = parse_number(text);
   if (const std::optional<State> yes = explain::affirmative_state(variable)) {
     // Where "yes" is the first state, 0 could be its position as well as "no".
-    const std::string word = fold_case(cell);
-    if (word == "true" || word == "yes" || (number == 1.0 && yes == 1)) return {*yes};
-    if (word == "false" || word == "no" || (number == 0.0 && yes == 1)) return {1 - *yes};
+    const std::optional<bool> truth = truth_value(cell);
+    if (truth == true || (number == 1.0 && yes == 1)) return {*yes};
+    if (truth == false || (number == 0.0 && yes == 1)) return {1 - *yes};
   }
-  if (const auto state = number ? explain::find_state(variable, text) : std::nullopt)
-    return {*state};
+  const std::optional<State> state = number ? explain::find_state(variable, text) : std::nullopt;
+  if (state) return {*state};
   return {};
 }
 
@@ -60,10 +83,7 @@ Reading CellReader::read(std::string_view cell) const {
   if (is_missing(cell)) return {};
   const bool has_operator = cell.starts_with("!=") || cell.starts_with('~');
   if (!has_operator && cell.find('|') == cell.npos) {
-    return {kBad,
-            {},
-            fmt::format("{} has no state '{}'; its states are {}", name, cell,
-                        listed(states_.names()))};
+    return {kBad, {}, no_such_state(network_->variable(variable_), cell)};
   }
   try {
     const Finding finding(fmt::format("{}{}{}", name, has_operator ? "" : "=", cell));

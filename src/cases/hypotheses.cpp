@@ -5,16 +5,20 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "explain/normal.hpp"
+
 namespace abduce::cases {
 
 Hypotheses::Hypotheses(const explain::Inquiry& inquiry, std::span<const VariableId> observed) {
   const std::unordered_set<VariableId> columns(observed.begin(), observed.end());
   std::unordered_map<VariableId, std::size_t> slots;
+  std::vector<std::span<const Weight>> priors;
   for (std::size_t i = 0; i < inquiry.variables.size(); ++i) {
     if (inquiry.every_variable && columns.contains(inquiry.variables[i])) continue;
     slots.emplace(inquiry.variables[i], variables.size());
     variables.push_back(inquiry.variables[i]);
     normal.push_back(inquiry.normal[i]);
+    priors.push_back(inquiry.before[i]);
   }
   std::unordered_set<VariableId> asserted;
   for (std::size_t i = 0; i < inquiry.hypotheses.size(); ++i) {
@@ -25,7 +29,13 @@ Hypotheses::Hypotheses(const explain::Inquiry& inquiry, std::span<const Variable
     const bool denial = inquiry.network().variable(literal.variable).kind == Variable::Kind::atom &&
                         literal.state == 0 && asserted.contains(literal.variable);
     if (literal.state == 1) asserted.insert(literal.variable);
-    if (!inquiry.listed_only[i] && !denial) suspects.push_back(entries.size());
+    // The commonest of several diseases leads in some cases, and must not be hidden there.
+    const bool hidden =
+        inquiry.listed_only[i] && explain::is_the_rule(inquiry, literal, priors[slot->second]);
+    if (inquiry.listed_only[i] && !hidden) {
+      normal[slot->second] = inquiry.network().states(literal.variable);
+    }
+    if (!hidden && !denial) suspects.push_back(entries.size());
     entries.push_back({literal, slot->second, inquiry.network().label(literal),
                        explain::short_name(inquiry.network(), literal)});
   }

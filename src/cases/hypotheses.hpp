@@ -24,6 +24,7 @@ struct Hypotheses {
   Hypotheses(const explain::Inquiry& inquiry, std::span<const VariableId> observed);
 
   std::vector<VariableId> variables;
+  /// Past the last state if none is normal.
   std::vector<State> normal;
   std::vector<Entry> entries;
   /// The entries that are more than a normal state, listed with its variable.

@@ -1,12 +1,13 @@
 #include "cases/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <utility>
 
 #include "base/text.hpp"
+#include "formats/table.hpp"
 
 namespace abduce::cases {
 namespace {
@@ -21,8 +22,9 @@ std::string loose_key(std::string_view text) {
     const bool no_break = folded.compare(i, 2, "\xC2\xA0") == 0;
     if (no_break) ++i;
     const bool gap = no_break || folded[i] == '_' || static_cast<unsigned char>(folded[i]) <= ' ';
-    if (!gap && after_gap && !key.empty() && is_digit(key.back()) && is_digit(folded[i]))
+    if (!gap && after_gap && !key.empty() && is_digit(key.back()) && is_digit(folded[i])) {
       key += ' ';
+    }
     if (!gap) key += folded[i];
     after_gap = gap;
   }
@@ -56,6 +58,10 @@ std::optional<std::string> slip_for(std::string_view heading, std::span<const st
   return std::nullopt;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
 class Headings {
  public:
   Headings(std::span<const std::string> header, const Vocabulary& vocabulary, const Place& place)
@@ -84,15 +90,26 @@ class Headings {
   }
 
   /// A column of findings that is passed through unread would change every answer in silence.
-  void check_spelling(std::size_t column, std::span<const std::string> unused) const {
-    const std::string& heading = index_.names()[column];
-    const bool has_arguments = vocabulary_.atom && heading.ends_with(')');
-    const auto meant = slip_for(heading, has_arguments ? vocabulary_.predicates : unused);
-    if (!meant) return;
-    fail(fmt::format("the column '{0}' is not in the model, but looks like {1}; rename it, or pass "
-                     "it through with --keep '{0}'",
-                     heading, *meant),
-         {heading, *meant});
+  void check_spelling(std::span<const std::size_t> columns,
+                      std::span<const std::string> unused) const {
+    std::vector<std::string> slips;
+    std::vector<std::string> names;
+    std::string options;
+    for (const std::size_t column : columns) {
+      const std::string& heading = index_.names()[column];
+      check_encoding(column, unused);
+      const bool has_arguments = vocabulary_.atom && heading.ends_with(')');
+      const auto meant = slip_for(heading, has_arguments ? vocabulary_.predicates : unused);
+      if (!meant) continue;
+      slips.push_back(
+          fmt::format("the column '{}' is not in the model, but looks like {}", heading, *meant));
+      names.insert(names.end(), {heading, *meant});
+      options += fmt::format(" --keep '{}'", heading);
+    }
+    if (slips.empty()) return;
+    fail(fmt::format("{0}; rename {1}, or pass {1} through with{2}", fmt::join(slips, "; "),
+                     slips.size() == 1 ? "it" : "them", options),
+         names);
   }
 
   [[noreturn]] void fail(const std::string& message, std::vector<std::string> names = {}) const {
@@ -100,6 +117,20 @@ class Headings {
   }
 
  private:
+  /// In two encodings, the same name need not even look alike.
+  void check_encoding(std::size_t column, std::span<const std::string> unused) const {
+    const std::string& heading = index_.names()[column];
+    if (is_ascii(heading)) return;
+    const bool utf8 = formats::is_utf8(heading);
+    for (const std::string& name : unused) {
+      if (is_ascii(name) || formats::is_utf8(name) == utf8) continue;
+      fail(
+          fmt::format("column {} cannot be matched with the model's names, as the {} is not "
+                      "UTF-8 text; save it as UTF-8",
+                      column + 1, utf8 ? "model" : "table"));
+    }
+  }
+
   NameIndex index_;
   const Vocabulary& vocabulary_;
   const Place& place_;
@@ -153,6 +184,7 @@ Layout::Layout(std::span<const std::string> header, const Vocabulary& vocabulary
     truth_variable = headings.variable(*truth);
   }
   std::unordered_map<std::string, std::size_t> column_of;
+  if (!truth_variable.empty()) column_of.emplace(truth_variable, *truth);
   for (std::size_t column = 0; column < header.size(); ++column) {
     std::string name = kept[column] ? "" : headings.variable(column);
     if (name.empty()) {
@@ -169,9 +201,9 @@ Layout::Layout(std::span<const std::string> header, const Vocabulary& vocabulary
   }
   std::vector<std::string> unused = vocabulary.variables.names();
   std::erase_if(unused, [&](const std::string& name) { return column_of.contains(name); });
-  for (const std::size_t column : passed) {
-    if (!kept[column]) headings.check_spelling(column, unused);
-  }
+  std::vector<std::size_t> unmatched = passed;
+  std::erase_if(unmatched, [&](std::size_t column) { return kept[column]; });
+  headings.check_spelling(unmatched, unused);
   if (findings.empty()) {
     constexpr std::size_t kShown = 6;
     const auto& names = vocabulary.atom && unused.empty() ? vocabulary.predicates : unused;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "cases/outcomes.hpp"
 #include "cases/solver.hpp"
 
 namespace abduce::cases {
@@ -32,17 +33,22 @@ class Run {
     const std::vector<std::string> header = table.header();
     summary_.table = table.header_place().file;
     summary_.findings = layout_.variables;
-    for (const std::size_t column : layout_.passed) summary_.passed.push_back(header[column]);
+    for (const std::size_t column : layout_.passed) {
+      const std::string& name = passed_.emplace_back(header[column]);
+      summary_.passed.push_back(name.empty() ? fmt::format("column {}", column + 1) : name);
+    }
   }
 
   CaseSummary answer(const Emit& emit) && {
     inquire();
-    const Network& network = this->network();
+    // The cell readers need a network that lasts, and a second inquiry may replace the first's.
+    const auto first_engine = inquiry_ ? inquiry_->engine : nullptr;
     std::vector<CellReader> cells;
     for (const std::string& name : layout_.variables) {
-      block_.variables.push_back(network.find(name).value());
-      cells.emplace_back(network, block_.variables.back());
+      block_.variables.push_back(network().find(name).value());
+      cells.emplace_back(network(), block_.variables.back());
     }
+    if (layout_.truth && inquiry_->chosen) suspect_outcomes();
     table_.next(layout_, cells, kFirstRows, block_, budget_);
     prepare();
     const std::size_t width = (solver_ ? solver_->numbers_per_row() : 0) + table_.header().size();
@@ -50,7 +56,7 @@ class Run {
     do {
       budget_.check(fmt::format("answering the cases, after {}", summary_.cases));
       answer_block();
-      emit(summary_.passed, block_, sheet_);
+      emit(passed_, block_, sheet_);
       share_done_ = table_.progress();
       report();
     } while (table_.next(layout_, cells, rows, block_, budget_));
@@ -63,8 +69,9 @@ class Run {
 
   void inquire() {
     if (!subject_.inquire) {
-      if (layout_.truth)
+      if (layout_.truth) {
         throw UsageError("--truth needs posteriors; give the abducibles a --prior");
+      }
       for (const std::string& name : layout_.variables) {
         atoms_.add_variable({name, {"false", "true"}, Variable::Kind::atom});
       }
@@ -79,7 +86,24 @@ class Run {
     inquiry_ = subject_.inquire(question_, needed);
   }
 
-  void choose_hypotheses() {
+  /// An outcome says that the hypotheses which it leaves out were false. That holds only for those
+  /// that its column keeps a record of, so no others may be scored.
+  void suspect_outcomes() {
+    question_.hypotheses =
+        diagnoses_named(network(), table_.sample(*layout_.truth), block_.variables);
+    if (question_.hypotheses.empty()) {
+      throw InputError(fmt::format("the column {} names no variable or state of the model; name "
+                                   "the diagnoses with -H",
+                                   options_.truth),
+                       table_.header_place());
+    }
+    summary_.notes.push_back(
+        fmt::format("The hypotheses ({}) are those that the column {} names; name others with -H.",
+                    listed(question_.hypotheses), options_.truth));
+    inquiry_ = subject_.inquire(question_, layout_.variables);
+  }
+
+  void suspect_usual_causes() {
     const std::vector<std::string> causes = usual_causes(*inquiry_, question_, block_);
     if (causes.empty()) {
       throw InputError("the first cases suggest no hypotheses; name some with -H",
@@ -89,8 +113,6 @@ class Run {
         fmt::format("The hypotheses ({}) were chosen from the first cases; name others with -H.",
                     listed(causes)));
     explain::suspect(*inquiry_, causes, question_);
-    // The cell readers hold on to the first network; an intervention would make a second.
-    first_engine_ = inquiry_->engine;
     inquiry_ = subject_.inquire(question_, layout_.variables);
   }
 
@@ -105,7 +127,7 @@ class Run {
 
   void prepare() {
     if (inquiry_) {
-      if (inquiry_->chosen) choose_hypotheses();
+      if (inquiry_->chosen) suspect_usual_causes();
       const double share = table_.progress();
       const double cases = static_cast<double>(block_.rows) / (share > 0 ? share : 1e-3);
       solver_.emplace(Context{*inquiry_, static_cast<std::size_t>(cases), [this] { report(); }},
@@ -128,8 +150,9 @@ class Run {
     }
     summary_.cases += block_.rows;
     for (const Output& column : sheet_.columns()) {
-      if (column.kind == Column::Kind::boolean)
+      if (column.name == "exact" && column.kind == Column::Kind::boolean) {
         unproven_ += std::ranges::count(column.numbers, 0.0);
+      }
     }
     for (std::size_t row = 0; row < block_.rows; ++row) {
       if (block_.errors[row].empty()) continue;
@@ -151,8 +174,7 @@ class Run {
     summary_.exact = unproven_ == 0;
     if (!summary_.exact) {
       summary_.notes.push_back(
-          fmt::format("In {} the explanation is not proven best; see the "
-                      "column exact.",
+          fmt::format("In {} the explanation is not proven best; see the column exact.",
                       counted(unproven_, "case")));
     }
     return std::move(summary_);
@@ -164,9 +186,9 @@ class Run {
   const Budget& budget_;
   Question question_;
   Layout layout_;
+  std::vector<std::string> passed_;
 
   std::optional<explain::Inquiry> inquiry_;
-  std::shared_ptr<const inference::Engine> first_engine_;
   std::optional<Solver> solver_;
   // Without probabilities, there are only the columns' atoms and each case's explanation.
   Network atoms_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -23,22 +24,13 @@ Scorer::Scorer(const Context& context, const Hypotheses& hypotheses,
     return;
   }
   entries_ = hypotheses.suspects;
-  std::vector<std::string> whole_names;
-  std::vector<std::string> variables;
+  std::vector<Literal> diagnoses;
   for (const std::size_t i : entries_) {
-    whole_names.push_back(hypotheses.entries[i].name);
+    diagnoses.push_back(hypotheses.entries[i].literal);
     names_.push_back(hypotheses.entries[i].short_name);
-    variables.push_back(network.variable(hypotheses.entries[i].literal.variable).name);
   }
-  spellings_ = {NameIndex(whole_names), NameIndex(names_), NameIndex(variables)};
+  outcomes_.emplace(network, diagnoses);
   names_.emplace_back("none");
-}
-
-std::optional<std::size_t> Scorer::diagnosis_named(std::string_view name) const {
-  for (const NameIndex& spelling : spellings_) {
-    if (const auto found = spelling.find(name); found.size() == 1) return found[0];
-  }
-  return std::nullopt;
 }
 
 Scorer::Truth Scorer::read_truth(std::string_view cell) const {
@@ -47,28 +39,13 @@ Scorer::Truth Scorer::read_truth(std::string_view cell) const {
     if (reading.code >= 0) return {{static_cast<std::size_t>(reading.code)}};
     return {{}, reading.code == kSoft ? "the known outcome must be one state" : reading.error};
   }
-  if (const auto one = diagnosis_named(cell)) return {{*one}};
+  constexpr std::size_t kShown = 12;
+  if (auto named = outcomes_->read(cell); !named.empty()) return {std::move(named)};
   if (is_missing(cell)) return {};
   if (fold_case(trim(cell)) == "none") return {{entries_.size()}};
-  // A name may itself hold any of these, so each is tried as the only separator.
-  for (const std::string_view separator : {" + ", " and ", ";", ",", "+", "&", "|"}) {
-    std::vector<std::size_t> named;
-    std::size_t first = 0;
-    while (first <= cell.size()) {
-      const std::size_t last = std::min(cell.find(separator, first), cell.size());
-      const auto one = diagnosis_named(cell.substr(first, last - first));
-      if (!one) break;
-      named.push_back(*one);
-      first = last + separator.size();
-    }
-    if (first <= cell.size()) continue;
-    std::ranges::sort(named);
-    named.erase(std::ranges::unique(named).begin(), named.end());
-    return {named};
-  }
   return {{},
           fmt::format("the known outcome '{}' is not among the hypotheses, which -H sets: {}", cell,
-                      listed(names_, "or"))};
+                      listed(names_, "or", kShown))};
 }
 
 void Scorer::read_truths(Block& block) {

@@ -13,7 +13,7 @@
 #include "cases/block.hpp"
 #include "cases/cells.hpp"
 #include "cases/hypotheses.hpp"
-#include "cases/layout.hpp"
+#include "cases/outcomes.hpp"
 #include "cases/posteriors.hpp"
 #include "cases/propagator.hpp"
 
@@ -46,18 +46,17 @@ class Scorer {
   };
 
   [[nodiscard]] Truth read_truth(std::string_view cell) const;
-  [[nodiscard]] std::optional<std::size_t> diagnosis_named(std::string_view name) const;
   [[nodiscard]] std::vector<Weight> weights(const Block& block, std::span<const std::size_t> rows,
                                             bool of_truth);
   void count(const Truth& truth, std::span<const double> probabilities);
 
   const Hypotheses& hypotheses_;
+  /// One or the other reads the column.
   std::optional<CellReader> states_;
+  std::optional<OutcomeReader> outcomes_;
   /// The hypothesis of each diagnosis; "none", if it is one, comes after them.
   std::vector<std::size_t> entries_;
   std::vector<std::string> names_;
-  /// Each hypothesis under its whole name, its short name and its variable's.
-  std::array<NameIndex, 3> spellings_;
   Propagator propagator_;
 
   std::unordered_map<std::string, Truth> read_;

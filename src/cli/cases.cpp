@@ -10,6 +10,7 @@
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "formats/read.hpp"
+#include "formats/table.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce::cli {
@@ -32,6 +33,11 @@ void check_output(const std::string& output, std::initializer_list<std::string> 
 /// A file's extension outranks --json, which may be meant for the summary alone.
 OutputFormat row_format(const std::string& output, OutputFormat asked) {
   const std::string extension = formats::format_of(output);
+  if (formats::is_workbook(output) || extension == "tsv" || extension == "parquet" ||
+      extension == "html" || fold_case(output).ends_with(".gz")) {
+    throw UsageError(
+        fmt::format("the rows are CSV or JSON lines; end {} with .csv or .jsonl", output));
+  }
   const bool json = extension == "json" || extension == "jsonl" || extension == "ndjson" ||
                     (extension != "csv" && asked == OutputFormat::json);
   return json ? OutputFormat::json : OutputFormat::csv;
@@ -96,8 +102,11 @@ CasesRun add_case_options(Command& command, Answer::Kind kind) {
                      const ExplainOptions& explain) -> std::optional<int> {
     CaseOptions& asked = arguments->options;
     if (!arguments->table) {
-      if (asked.truth.empty() && asked.keep.empty() && arguments->output.empty()) return {};
-      throw UsageError("--truth, --keep and --output need a table: give one with --cases FILE");
+      if (!arguments->output.empty()) {
+        throw UsageError("--output is for the rows of --cases; to save one answer, use > FILE");
+      }
+      if (asked.truth.empty() && asked.keep.empty()) return {};
+      throw UsageError("--truth and --keep need a table: give one with --cases FILE");
     }
     asked.question = question;
     asked.explain = explain;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "report/names.hpp"
 
@@ -41,10 +42,18 @@ Command study_command() {
   command.option("--format", "NAME", arguments->format,
                  "The model's format, where its extension does not tell");
   command.run = [arguments](Session& session) {
-    arguments->options.limits = session.limits();
-    session.show(arguments->model.empty()
-                     ? study(arguments->options)
-                     : study(Model::load(arguments->model, arguments->format), arguments->options));
+    StudyOptions& asked = arguments->options;
+    asked.limits = session.limits();
+    if (asked.cases == "-") asked.cases = "/dev/stdin";
+    const Study result =
+        arguments->model.empty()
+            ? study(asked)
+            : study(Model::load(arguments->model, arguments->format, asked.limits), asked);
+    session.show(result);
+    if (result.bad_rows > 0 && session.render_options().format != OutputFormat::text) {
+      session.note(result.first_error);
+      session.note("Left out: " + counted(result.bad_rows, "row") + " with an error.");
+    }
     return 0;
   };
   return command;

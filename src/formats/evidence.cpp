@@ -32,6 +32,16 @@ std::vector<Finding> read_uai_findings(Lexer& lexer) {
   return findings;
 }
 
+/// A name may hold `#` or `%`, so after a finding the first needs a space on each side to start a
+/// comment, and the second must follow a whole `evidence(...).`
+std::string_view without_comment(std::string_view line) {
+  if (line.starts_with('#') || line.starts_with('%') || line.starts_with("//")) return {};
+  if (const std::size_t end = line.find(")."); end != line.npos) {
+    if (trim(line.substr(end + 2)).starts_with('%')) return line.substr(0, end + 2);
+  }
+  return trim(line.substr(0, std::min(line.find(" # "), line.find("\t# "))));
+}
+
 /// The finding in `evidence(atom).` or `evidence(atom, truth).`; any other line as it is.
 std::string plain_finding(std::string_view line) {
   constexpr std::string_view kOpening = "evidence(";
@@ -51,8 +61,8 @@ std::vector<Finding> read_findings(const Source& source) {
   bool only_numbers = true;
   for (std::size_t first = 0, last = 0; first < text.size(); first = last + 1) {
     last = std::min(text.find_first_of("\r\n", first), text.size());
-    const std::string_view line = trim(text.substr(first, last - first));
-    if (line.empty() || line[0] == '#' || line[0] == '%' || line.starts_with("//")) continue;
+    const std::string_view line = without_comment(trim(text.substr(first, last - first)));
+    if (line.empty()) continue;
     only_numbers = only_numbers && line.find_first_not_of("0123456789 \t") == line.npos;
     findings.emplace_back(plain_finding(line));
   }

@@ -1,7 +1,6 @@
 // Hugin's NET language, which SamIam, GeNIe, UnBBayes, bnlearn, pgmpy and pyAgrum also write.
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "formats/lexer.hpp"
@@ -106,20 +105,24 @@ class NetReader {
     lexer_.subject = {};
   }
 
-  VariableId read_variable() {
+  std::vector<VariableId> read_variables() {
     const std::size_t at = lexer_.offset();
-    return builder_.variable(lexer_.word("a node"), at);
+    std::vector<std::string> words;
+    for (; lexer_.peek() != '|' && lexer_.peek() != ')'; lexer_.accept(',')) {
+      words.emplace_back(lexer_.word("a node"));
+    }
+    return builder_.variables(words, at);
   }
 
   void read_potential() {
     lexer_.subject = {};
     lexer_.expect('(');
     Family family{.at = lexer_.offset()};
-    family.child = read_variable();
+    const std::vector<VariableId> children = read_variables();
+    if (children.size() != 1) lexer_.fail(family.at, "a potential needs one node before the '|'");
+    family.child = children[0];
     lexer_.subject = builder_.network().variable(family.child).name;
-    if (lexer_.accept('|')) {
-      for (; lexer_.peek() != ')'; lexer_.accept(',')) family.parents.push_back(read_variable());
-    }
+    if (lexer_.accept('|')) family.parents = read_variables();
     lexer_.expect(')');
     lexer_.expect('{');
     bool has_data = false;

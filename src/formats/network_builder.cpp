@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 
 namespace abduce::formats {
 namespace {
 
+/// The most table entries of one network, unless ABDUCE_MAX_TABLE_ENTRIES says more.
+constexpr std::size_t kMaxTableEntries = std::size_t{1} << 27;
 /// A row this close to 1 is always taken: single precision and cut-off digits explain it.
 constexpr double kAlwaysRounding = 1e-3;
 /// A row this far from 1 is never taken, however many entries it has.
@@ -41,11 +43,9 @@ std::optional<Item> repeated(std::vector<Item> items) {
 
 }  // namespace
 
-NetworkBuilder::NetworkBuilder(const Source* source) : source_(source) {
-  if (const char* setting = std::getenv("ABDUCE_MAX_TABLE_ENTRIES")) {
-    max_entries_ = std::strtoull(setting, nullptr, 10);
-  }
-}
+NetworkBuilder::NetworkBuilder(const Source* source)
+    : source_(source),
+      max_entries_(limit_from_environment("ABDUCE_MAX_TABLE_ENTRIES", kMaxTableEntries)) {}
 
 Place NetworkBuilder::place(std::size_t at) const {
   return source_ != nullptr ? source_->place(at) : Place{};
@@ -59,17 +59,6 @@ void NetworkBuilder::fail(std::size_t at, const std::string& message,
 void NetworkBuilder::refuse(std::size_t at, std::string_view name, std::string_view kind) const {
   fail(at, fmt::format("{} is {}; only static, discrete chance nodes can be read", name, kind),
        {std::string(name)});
-}
-
-void NetworkBuilder::check_pyagrum_order(const Family& family, std::string_view mark) const {
-  if (family.parents.size() < 2) return;
-  const std::string& name = name_of(family.child);
-  fail(family.at,
-       fmt::format("pyAgrum wrote this file, and in this format it reverses the order of parents, "
-                   "so the table of {} may be scrambled. Save the model as .bif or .bifxml; or, if "
-                   "you know that the order is right, delete {}",
-                   name, mark),
-       {name});
 }
 
 VariableId NetworkBuilder::add_variable(Variable variable, std::size_t at) {
@@ -87,6 +76,7 @@ VariableId NetworkBuilder::add_variable(Variable variable, std::size_t at) {
   if (variable.cost && !(*variable.cost >= 0 && std::isfinite(*variable.cost))) {
     fail(at, fmt::format("{} cannot cost {} to observe", name, *variable.cost), {name});
   }
+  most_spaces_ = std::max<std::size_t>(most_spaces_, std::ranges::count(name, ' '));
   return declare(std::move(variable), at);
 }
 
@@ -103,6 +93,24 @@ VariableId NetworkBuilder::variable(std::string_view name, std::size_t at) const
   }
   fail(at, fmt::format("no variable {} is declared{}", name, did_you_mean(name, names)),
        {std::string(name)});
+}
+
+std::vector<VariableId> NetworkBuilder::variables(std::span<const std::string> words,
+                                                  std::size_t at) const {
+  std::vector<VariableId> found;
+  while (!words.empty()) {
+    std::string name = words[0];
+    std::string longest = name;
+    std::size_t taken = 1;
+    for (std::size_t i = 1; i < words.size() && i <= most_spaces_; ++i) {
+      if (!network_.find(name.append(" ").append(words[i]))) continue;
+      longest = name;
+      taken = i + 1;
+    }
+    found.push_back(variable(longest, at));
+    words = words.subspan(taken);
+  }
+  return found;
 }
 
 State NetworkBuilder::state(VariableId id, std::string_view name, std::size_t at) const {

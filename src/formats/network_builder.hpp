@@ -12,9 +12,6 @@
 
 namespace abduce::formats {
 
-/// The most table entries of one network, unless ABDUCE_MAX_TABLE_ENTRIES says more.
-constexpr std::size_t kMaxTableEntries = std::size_t{1} << 27;
-
 /// A child and its parents, as the head of a table names them.
 struct Family {
   VariableId child = 0;
@@ -41,6 +38,9 @@ class NetworkBuilder {
 
   VariableId add_variable(Variable variable, std::size_t at);
   [[nodiscard]] VariableId variable(std::string_view name, std::size_t at) const;
+  /// For a list that is parted by spaces, although pgmpy and pyAgrum let names hold them too.
+  [[nodiscard]] std::vector<VariableId> variables(std::span<const std::string> words,
+                                                  std::size_t at) const;
   [[nodiscard]] State state(VariableId id, std::string_view name, std::size_t at) const;
 
   /// The number of joint states of the parents. Throws LimitError if the table would be too large.
@@ -67,10 +67,6 @@ class NetworkBuilder {
                          std::vector<std::string> names = {}) const;
   /// For a node that is not a discrete chance node; `kind` is "a decision node" or the like.
   [[noreturn]] void refuse(std::size_t at, std::string_view name, std::string_view kind) const;
-  /// For a file that pyAgrum (as of 3.3) wrote in a format where it turns the parents round. It
-  /// does so on reading too, so a model that only passed through it is right, and one that was made
-  /// in it is wrong: nothing in the file tells which. `mark` is what shows the writer.
-  void check_pyagrum_order(const Family& family, std::string_view mark) const;
   /// Throws LimitError unless the network has room for `entries` more.
   void check_room(double entries, std::string_view name, std::size_t at) const;
 
@@ -92,7 +88,9 @@ class NetworkBuilder {
   /// For each variable: where its table is given or, until then, where it is declared.
   std::vector<std::size_t> offsets_;
   std::size_t entries_ = 0;
-  std::size_t max_entries_ = kMaxTableEntries;
+  std::size_t max_entries_;
+  /// In any variable's name.
+  std::size_t most_spaces_ = 0;
 };
 
 /// The table in which a variable of `states` states varies fastest, from one where it is slowest.

@@ -8,11 +8,12 @@
 #include <cerrno>
 #include <cstring>
 #include <new>
-#include <tuple>
+#include <pugixml.hpp>
 #include <utility>
 
 #include "base/source.hpp"
 #include "base/text.hpp"
+#include "formats/read.hpp"
 
 namespace abduce::formats {
 namespace {
@@ -69,6 +70,16 @@ std::vector<std::string> headings(const std::vector<std::string_view>& cells,
 
 }  // namespace
 
+bool is_workbook(const std::filesystem::path& path) {
+  const std::string format = format_of(path);
+  return format == "xlsx" || format == "xlsm" || format == "xls" || format == "ods";
+}
+
+bool is_utf8(std::string_view text) {
+  const std::string bytes(text);
+  return pugi::as_utf8(pugi::as_wide(bytes)) == bytes;
+}
+
 CellSplitter::CellSplitter(char separator)
     : parser_(new csv_parser, [](csv_parser* parser) {
         csv_free(parser);
@@ -94,12 +105,16 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row) {
     throw std::bad_alloc();
   }
   csv_fini(parser_.get(), take, nullptr, this);
+  if (csv_get_delim(parser_.get()) == ' ') std::erase(cells_, std::string_view());
   return cells_;
 }
 
 TableReader::TableReader(const std::filesystem::path& path)
     : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), {name_});
+  if (is_workbook(path)) {
+    throw InputError("a workbook cannot be read; save its sheet as CSV, in UTF-8", {name_});
+  }
   std::error_code no_size;
   const auto size = std::filesystem::file_size(path, no_size);
   if (!no_size) file_size_ = static_cast<double>(size);
@@ -160,35 +175,52 @@ bool TableReader::next_record(Cursor& cursor, char separator, Record& record) co
   return false;
 }
 
-void TableReader::find_header(const std::function<bool(std::string_view)>& known) {
-  // Rows are compared by: known names, filled cells. Only the first that names any is a candidate.
-  std::pair<std::ptrdiff_t, std::ptrdiff_t> best{-1, -1};
-  Cursor after_header;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    CellSplitter splitter(separator);
-    Cursor cursor = cursor_;
-    Record record;
-    for (std::size_t i = 0; i < kRowsAboveHeader && next_record(cursor, separator, record); ++i) {
-      std::vector<std::string> names = headings(splitter.split(record.text), known);
-      const std::pair score{std::ranges::count_if(names, known), std::ssize(names)};
-      if (score > best) {
-        best = score;
-        std::tie(header_, header_line_, separator_, after_header) =
-            std::tuple(std::move(names), record.line, separator, cursor);
-      }
-      // A title may be one variable's name, but is then narrower than the row below it.
-      if (score.first > 0 && score.second > 1) break;
-    }
+TableReader::Header TableReader::likeliest_header(char separator, const Known& known) const {
+  CellSplitter splitter(separator);
+  Header best{.separator = separator};
+  Cursor cursor = cursor_;
+  Record record;
+  for (std::size_t i = 0; i < kRowsAboveHeader && next_record(cursor, separator, record); ++i) {
+    const std::vector<std::string_view>& cells = splitter.split(record.text);
+    if (best.known > 0 && cells.size() <= best.names.size()) continue;
+    Header row{headings(cells, known), 0, separator, record.line, cursor};
+    row.known = std::ranges::count_if(row.names, known);
+    // A title may name a variable, and so may a case; but only a title is narrower than the header.
+    const bool after_title = row.names.size() > best.names.size() &&
+                             (row.known > best.known || (row.known > 0 && best.names.size() == 1));
+    if (best.known == 0 ? row.merit() > best.merit() : after_title) best = std::move(row);
   }
-  if (header_.empty()) throw InputError("the table is empty", {name_, 1});
-  cursor_ = after_header;
+  return best;
+}
+
+void TableReader::find_header(const Known& known) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    Header header = likeliest_header(separator, known);
+    if (header.merit() > header_.merit()) header_ = std::move(header);
+  }
+  if (header_.known == 0) {
+    // Spaces part the words of any title too, so they come last and must explain most of the row.
+    Header header = likeliest_header(' ', known);
+    if (2 * header.known > header.names.size()) header_ = std::move(header);
+  }
+  if (header_.names.empty()) throw InputError("the table is empty", {name_, 1});
+  cursor_ = header_.end;
+}
+
+std::vector<Record> TableReader::peek() const {
+  std::vector<Record> records;
+  Record record;
+  for (Cursor cursor = cursor_; next_record(cursor, separator(), record);) {
+    records.push_back(record);
+  }
+  return records;
 }
 
 void TableReader::next(std::size_t most, std::vector<Record>& records) {
   records.clear();
   while (true) {
     Record record;
-    while (records.size() < most && next_record(cursor_, separator_, record)) {
+    while (records.size() < most && next_record(cursor_, separator(), record)) {
       records.push_back(record);
     }
     if (!records.empty() || at_end_) return;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "abduce/error.hpp"
@@ -18,6 +19,10 @@ namespace abduce::formats {
 /// The longest row of a table.
 constexpr std::size_t kMaxRowBytes = std::size_t{1} << 20;
 
+/// Whether the extension is that of a spreadsheet's own format.
+bool is_workbook(const std::filesystem::path& path);
+bool is_utf8(std::string_view text);
+
 /// One row of a table, as written.
 struct Record {
   std::string_view text;
@@ -27,6 +32,7 @@ struct Record {
 };
 
 /// Cuts rows into cells, without their quotes and the space around them. One serves one thread.
+/// Where spaces are the separator, several count as one.
 class CellSplitter {
  public:
   explicit CellSplitter(char separator);
@@ -45,16 +51,20 @@ class CellSplitter {
 /// that any number of threads can split them.
 class TableReader {
  public:
+  using Known = std::function<bool(std::string_view)>;
+
   explicit TableReader(const std::filesystem::path& path);
   TableReader(std::string text, std::string name);
 
-  /// Takes the first row with a name that `known` accepts as the header, and so learns the
-  /// separator and passes any title. If there is no such row, takes the widest near the top.
-  void find_header(const std::function<bool(std::string_view)>& known);
-  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  [[nodiscard]] char separator() const { return separator_; }
-  [[nodiscard]] Place header_place() const { return {name_, header_line_}; }
+  /// Finds the row near the top whose names `known` accepts, and so learns the separator and passes
+  /// any title. If there is no such row, takes the widest.
+  void find_header(const Known& known);
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_.names; }
+  [[nodiscard]] char separator() const { return header_.separator; }
+  [[nodiscard]] Place header_place() const { return {name_, header_.line}; }
 
+  /// The rows of about the next MiB, which `next` will still give.
+  [[nodiscard]] std::vector<Record> peek() const;
   /// Up to `most` rows, which last until the next call; none at the end. Empty rows are passed.
   void next(std::size_t most, std::vector<Record>& records);
   /// The share of the file that has been given out; negative if its size is unknown.
@@ -66,6 +76,19 @@ class TableReader {
     std::size_t line = 1;
   };
 
+  struct Header {
+    [[nodiscard]] std::pair<std::size_t, std::size_t> merit() const {
+      return {known, names.size()};
+    }
+
+    std::vector<std::string> names;
+    std::size_t known = 0;
+    char separator = ',';
+    std::size_t line = 0;
+    Cursor end;
+  };
+
+  [[nodiscard]] Header likeliest_header(char separator, const Known& known) const;
   void refill();
   bool next_record(Cursor& cursor, char separator, Record& record) const;
 
@@ -77,9 +100,7 @@ class TableReader {
 
   std::string buffer_;
   Cursor cursor_;
-  char separator_ = ',';
-  std::vector<std::string> header_;
-  std::size_t header_line_ = 0;
+  Header header_;
 };
 
 }  // namespace abduce::formats

@@ -15,13 +15,27 @@
 namespace abduce::formats {
 namespace {
 
-/// Whether dropping the factor, with its last variable, changes nothing beyond the last bits.
-bool rows_sum_to_one(const Factor& factor, std::size_t states) {
-  for (std::size_t first = 0; first < factor.values.size(); first += states) {
-    const double* row = &factor.values[first];
-    if (std::abs(std::accumulate(row, row + states, 0.0) - 1) > 1e-15) return false;
+bool rows_sum_to_one(std::span<const double> values, std::size_t states, double tolerance) {
+  for (std::size_t first = 0; first < values.size(); first += states) {
+    const double* row = &values[first];
+    if (std::abs(std::accumulate(row, row + states, 0.0) - 1) > tolerance) return false;
   }
   return true;
+}
+
+/// pgmpy lets the first variable of a scope vary fastest, so that the child is the slowest. Its
+/// files are those whose tables sum to 1 only if read so, and whose sizes are sorted as text.
+bool written_by_pgmpy(const Network& network, std::span<const Factor> factors) {
+  const auto all_sum_to_one = [&](bool child_slowest) {
+    return std::ranges::all_of(factors, [&](const Factor& factor) {
+      const State states = network.states(factor.scope.back());
+      return child_slowest ? rows_sum_to_one(transposed(factor.values, states), states, 1e-3)
+                           : rows_sum_to_one(factor.values, states, 1e-3);
+    });
+  };
+  const auto size = [](const Variable& variable) { return std::to_string(variable.states.size()); };
+  return std::ranges::is_sorted(network.variables(), {}, size) && !all_sum_to_one(false) &&
+         all_sum_to_one(true);
 }
 
 /// The same factor, with its first variable last.
@@ -37,7 +51,8 @@ void mark_conditionals(const Network& network, std::vector<Factor>& factors) {
   std::vector<bool> has_one(network.size());
   const auto claim = [&](const Factor& factor) {
     const VariableId last = factor.scope.back();
-    if (has_one[last] || !rows_sum_to_one(factor, network.states(last))) return false;
+    // To drop the factor with its last variable must change nothing beyond the last bits.
+    if (has_one[last] || !rows_sum_to_one(factor.values, network.states(last), 1e-15)) return false;
     has_one[last] = true;
     return true;
   };
@@ -129,28 +144,39 @@ class UaiReader {
     if (!lexer_.at_end()) lexer_.expected("the end of the file after the last table");
   }
 
-  /// pyAgrum ends each scope's line with three spaces and the child's name in a comment.
-  [[nodiscard]] bool written_by_pyagrum() const {
-    return std::ranges::all_of(scope_offsets_, [&](std::size_t at) {
-      const std::size_t comment = text_.find_first_not_of("0123456789 ", at);
-      return comment != text_.npos && text_.substr(comment - 3).starts_with("   # ");
-    });
+  /// pyAgrum lets the first parent vary fastest. It shows in the layout: each scope is followed by
+  /// just three spaces and a comment, and each table is indented by just two.
+  [[nodiscard]] bool written_by_pyagrum(std::span<const std::size_t> table_offsets) const {
+    const auto commented = [&](std::size_t at) {
+      const std::string_view line = text_.substr(at, text_.find_first_of("#\r\n", at) + 1 - at);
+      return line.ends_with("   #") && !line.ends_with("    #");
+    };
+    const auto indented = [&](std::size_t at) { return text_.substr(0, at).ends_with("\n  "); };
+    return std::ranges::all_of(scope_offsets_, commented) &&
+           std::ranges::all_of(table_offsets, indented);
   }
 
   Network read_conditional_tables() {
-    const bool pyagrum = written_by_pyagrum();
+    std::vector<std::size_t> starts;
     for (std::size_t i = 0; i < factors_.size(); ++i) {
-      Factor& factor = factors_[i];
-      if (factor.scope.empty()) lexer_.fail(scope_offsets_[i], "this scope has no variable");
-      const std::size_t start = read_values(factor);
-      const VariableId child = factor.scope.back();
-      factor.scope.pop_back();
-      const Family family{child, std::move(factor.scope), scope_offsets_[i]};
-      if (pyagrum) builder_.check_pyagrum_order(family, "the comments after the scopes");
-      builder_.add_table(family, std::move(factor.values),
-                         [&](std::size_t entry) { return lexer_.locate(start, entry); });
+      if (factors_[i].scope.empty()) lexer_.fail(scope_offsets_[i], "this scope has no variable");
+      starts.push_back(read_values(factors_[i]));
     }
     expect_end();
+    const bool pgmpy = written_by_pgmpy(builder_.network(), factors_);
+    const bool reversed = pgmpy || written_by_pyagrum(starts);
+    for (std::size_t i = 0; i < factors_.size(); ++i) {
+      Factor& factor = factors_[i];
+      Family family{
+          factor.scope.back(), {factor.scope.begin(), factor.scope.end() - 1}, scope_offsets_[i]};
+      if (reversed) std::ranges::reverse(family.parents);
+      const auto locate = [&](std::size_t entry) { return lexer_.locate(starts[i], entry); };
+      if (pgmpy) {
+        builder_.add_transposed_table(family, factor.values, locate);
+      } else {
+        builder_.add_table(family, std::move(factor.values), locate);
+      }
+    }
     return std::move(builder_).finish();
   }
 

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
+#include "base/text.hpp"
 #include "formats/xml.hpp"
 
 namespace abduce::formats {
@@ -22,14 +24,56 @@ std::vector<std::string> words_of(pugi::xml_node element) {
   return words;
 }
 
-/// A cost that depends on other nodes counts at its highest.
-std::optional<double> read_cost(const XmlFile& file, pugi::xml_node node, const std::string& name) {
-  const pugi::xml_node element = node.child("obscost");
-  const pugi::xml_node inner = element.find_child(
-      [](pugi::xml_node child) { return std::string_view(child.name()).starts_with("cost"); });
-  const std::vector<double> costs = file.numbers(inner ? inner : element, name);
-  if (costs.empty() || std::ranges::max(costs) < 0) return std::nullopt;
-  return std::ranges::max(costs);
+/// What the rest of the file says of its nodes.
+struct Setting {
+  std::unordered_map<std::string, double> costs;
+  /// Whether some node is a target of diagnosis, so that a node without a role is not.
+  bool has_targets = false;
+  /// The release of pyAgrum that wrote the file, if it did.
+  std::string pyagrum;
+};
+
+/// A cost that depends on other nodes counts at its highest. A negative one means "not relevant".
+std::unordered_map<std::string, double> read_costs(const XmlFile& file) {
+  std::unordered_map<std::string, double> highest;
+  for (const pugi::xml_node node : file.root().child("observationcost").children("node")) {
+    const std::string name = node.attribute("id").value();
+    const std::vector<double> costs = file.numbers(node.child("cost"), name);
+    if (!costs.empty() && std::ranges::max(costs) >= 0) highest[name] = std::ranges::max(costs);
+  }
+  return highest;
+}
+
+std::string_view role_of(pugi::xml_node node) { return node.attribute("diagtype").value(); }
+
+Setting read_setting(const XmlFile& file) {
+  constexpr std::string_view kPyAgrum = "aGrUM ";
+  const std::string_view writer =
+      file.root().child("extensions").child("genie").attribute("app").value();
+  const pugi::xml_node target = file.root().child("nodes").find_child(
+      [](pugi::xml_node node) { return role_of(node) == "target"; });
+  return {read_costs(file), !target.empty(),
+          std::string(writer.starts_with(kPyAgrum) ? writer.substr(kPyAgrum.size()) : "")};
+}
+
+/// pyAgrum lets the first parent vary fastest, where the format has the last. That is a fault,
+/// so nothing is assumed of releases after the last that is known to have it.
+void follow_pyagrum(const XmlFile& file, std::string_view release, Family& family) {
+  constexpr std::pair kLastKnown{3.0, 3.0};
+  if (release.empty() || family.parents.size() < 2) return;
+  const std::size_t dot = release.find('.');
+  const std::string_view rest = release.substr(dot + 1);
+  const std::pair number{parse_number(release.substr(0, dot)).value_or(0),
+                         parse_number(rest.substr(0, rest.find('.'))).value_or(0)};
+  if (number > kLastKnown) {
+    const std::string& name = file.builder.network().variable(family.child).name;
+    file.builder.fail(family.at,
+                      fmt::format("the order of the parents of {} is in doubt: pyAgrum reversed it "
+                                  "up to release 3.3, and {} may not; save the model as .bif",
+                                  name, release),
+                      {name});
+  }
+  std::ranges::reverse(family.parents);
 }
 
 void check_kind(const XmlFile& file, pugi::xml_node node) {
@@ -51,13 +95,15 @@ void check_kind(const XmlFile& file, pugi::xml_node node) {
   }
 }
 
-void read_variable(XmlFile& file, pugi::xml_node node) {
+void read_variable(XmlFile& file, const Setting& setting, pugi::xml_node node) {
   check_kind(file, node);
   Variable variable{.name = node.attribute("id").value()};
-  const std::string_view role = node.attribute("diagtype").value();
+  const std::string_view role = role_of(node);
+  // A node that is no longer a target may still have its marks.
+  const bool target =
+      role.empty() ? !setting.has_targets : role != "observation" && role != "auxiliary";
   for (const pugi::xml_node state : node.children("state")) {
-    // GeNIe keeps the marks of a node that is no longer a target, and ignores them.
-    if (state.attribute("fault").as_bool() && role != "observation" && role != "auxiliary") {
+    if (target && state.attribute("fault").as_bool()) {
       variable.faults.push_back(static_cast<State>(variable.states.size()));
     }
     variable.states.emplace_back(state.attribute("id").value());
@@ -68,7 +114,9 @@ void read_variable(XmlFile& file, pugi::xml_node node) {
         file.numbers(intervals ? intervals : node.child("pointvalues"), variable.name), intervals);
   }
   variable.observable = role == "observation";
-  variable.cost = read_cost(file, node, variable.name);
+  if (const auto cost = setting.costs.find(variable.name); cost != setting.costs.end()) {
+    variable.cost = cost->second;
+  }
   file.builder.add_variable(std::move(variable), file.at(node));
 }
 
@@ -103,18 +151,13 @@ void read_noisy_max(XmlFile& file, pugi::xml_node node, const Family& family) {
   file.builder.add_noisy_max(family, std::move(parameters));
 }
 
-void read_definition(XmlFile& file, pugi::xml_node node) {
+void read_definition(XmlFile& file, const Setting& setting, pugi::xml_node node) {
   NetworkBuilder& builder = file.builder;
   const std::string name = node.attribute("id").value();
-  Family family{builder.variable(name, file.at(node)), {}, file.at(node)};
-  for (const std::string& parent : words_of(node.child("parents"))) {
-    family.parents.push_back(builder.variable(parent, file.at(node.child("parents"))));
-  }
-  const pugi::xml_attribute writer =
-      file.root().child("extensions").child("genie").attribute("app");
-  if (std::string_view(writer.value()).starts_with("aGrUM")) {
-    builder.check_pyagrum_order(family, "the attribute app=\"aGrUM...\"");
-  }
+  const pugi::xml_node parents = node.child("parents");
+  Family family{builder.variable(name, file.at(node)),
+                builder.variables(words_of(parents), file.at(parents)), file.at(node)};
+  follow_pyagrum(file, setting.pyagrum, family);
   const auto body = [&](const char* tag) {
     if (node.child(tag)) family.at = file.at(node.child(tag));
     return node.child(tag);
@@ -142,8 +185,9 @@ void read_xdsl(XmlFile& file) {
   for (const pugi::xml_node node : file.root().child("nodes").children()) {
     if (node.type() == pugi::node_element) nodes.push_back(node);
   }
-  for (const pugi::xml_node node : nodes) read_variable(file, node);
-  for (const pugi::xml_node node : nodes) read_definition(file, node);
+  const Setting setting = read_setting(file);
+  for (const pugi::xml_node node : nodes) read_variable(file, setting, node);
+  for (const pugi::xml_node node : nodes) read_definition(file, setting, node);
 }
 
 }  // namespace abduce::formats

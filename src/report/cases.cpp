@@ -87,8 +87,8 @@ void add_score(const CaseScore& score, Document& document) {
     document.add(Callout{"No case has both an answer and a known outcome.", true});
     return;
   }
-  document.heading("Accuracy",
-                   fmt::format("on {} with a known outcome", counted(score.cases, "case")));
+  document.heading("Accuracy", fmt::format("on {} {} with a known outcome", grouped(score.cases),
+                                           score.cases == 1 ? "case" : "cases"));
   document.add(Facts{{{"Top 1", strong(percent(score.top1))},
                       {"Top 3", strong(percent(score.top3))},
                       {"Log loss", strong(number(score.log_loss))}}});

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "report/csv.hpp"
 #include "report/document.hpp"
 #include "report/json.hpp"
 #include "report/names.hpp"
@@ -68,7 +69,8 @@ std::string to_json(const Study& study) {
   if (!study.model.empty()) {
     json.field("model", study.model).field("hypotheses", study.hypotheses);
     json.field("observed", study.observed).field("undefined_pairs", study.undefined_pairs);
-    json.field("impossible_cases", study.impossible_cases).key("overall").begin_object();
+    json.field("impossible_cases", study.impossible_cases).field("bad_rows", study.bad_rows);
+    json.key("overall").begin_object();
     each_figure(study.overall.value_or(StudyRow{}), field, field);
     json.end_object();
   }
@@ -82,8 +84,7 @@ std::string to_csv(const Study& study) {
   for (const StudyRow& row : study.rows) {
     csv += '\n' + full_precision(row.degree);
     each_figure(
-        row,
-        [&](const auto&, Measure value) { csv += ',' + (value ? full_precision(*value) : ""); },
+        row, [&](const auto&, Measure value) { csv += ',' + csv_number(value); },
         [&](const auto&, std::size_t count) { csv += ',' + std::to_string(count); });
   }
   return csv + '\n';
@@ -141,7 +142,7 @@ Facts setting(const Study& study, bool show_all) {
     facts.rows.emplace_back("Hypotheses", hypotheses);
     facts.rows.emplace_back("Observed", listed(study.observed, "and", most));
   }
-  facts.rows.emplace_back("Chosen by", name_of(study.rank));
+  facts.rows.emplace_back("Ranked by", name_of(study.rank));
   facts.rows.emplace_back("MEx1", "treats the two as exclusive, and drops their overlap");
   facts.rows.emplace_back("MEx2", "treats them as exclusive, and shares out their overlap");
   facts.rows.emplace_back("IND", "treats them as independent before the evidence");
@@ -156,6 +157,11 @@ void add_caveats(const Study& study, Document& document) {
   left_out(study.undefined_pairs, " pair", " pairs",
            " without a degree, as the case makes one of the two certain or impossible.");
   left_out(study.impossible_cases, " case", " cases", " that the model rules out.");
+  if (study.bad_rows > 0) {
+    document.add(Callout{"Left out: " + counted(study.bad_rows, "row") +
+                             " with an error, the first at " + study.first_error,
+                         true});
+  }
   if (!study.exact) {
     document.add(Callout{"The study was stopped early, so it rests on fewer " +
                              std::string(study.model.empty() ? "models" : "cases") +
@@ -169,10 +175,11 @@ Document layout(const Study& study, const RenderOptions& options) {
                     study.model.empty() ? "The simulation of Glass (2019)" : study.model);
   document.add(setting(study, options.show_all));
   const bool empty = study.overall && study.overall->pairs == 0;
-  if (empty)
+  if (empty) {
     document.paragraph(
         "No pair had a degree of competition. Observe less with --observe, or name other "
         "hypotheses with -H.");
+  }
   for (std::size_t scoring = 0; !empty && scoring < kScorings.size(); ++scoring) {
     document.heading(kScorings[scoring].title, "± one standard error");
     document.paragraph(muted(kScorings[scoring].meaning));

@@ -97,6 +97,8 @@ class ModelStudy {
     Study study = survey.result();
     study.exact = finished;
     study.hypotheses_chosen = chosen;
+    study.bad_rows = bad_rows_;
+    study.first_error = first_error_;
     if (!table_) study.seed = options_.seed;
     for (const Literal literal : hypotheses) study.hypotheses.push_back(network().label(literal));
     for (const VariableId id : observed_) study.observed.push_back(network().variable(id).name);
@@ -191,10 +193,10 @@ class ModelStudy {
       inquiry_ = subject_.inquire(question_, names_);
     }
     std::vector<Literal> hypotheses;
-    for (std::size_t i = 0; i < inquiry_.hypotheses.size(); ++i) {
-      const Literal literal = inquiry_.hypotheses[i];
-      if (inquiry_.listed_only[i] || contains(observed_, literal.variable)) continue;
-      hypotheses.push_back(literal);
+    const cases::Hypotheses all(inquiry_, {});
+    for (const std::size_t i : all.suspects) {
+      const Literal literal = all.entries[i].literal;
+      if (!contains(observed_, literal.variable)) hypotheses.push_back(literal);
     }
     if (std::ranges::all_of(hypotheses,
                             [&](Literal h) { return h.variable == hypotheses.front().variable; })) {
@@ -208,6 +210,7 @@ class ModelStudy {
     budget_.check("studying the cases");
     if (table_) {
       if (!table_->next(*layout_, cells_, most, block_, budget_)) return false;
+      count_bad_rows();
     } else {
       const auto draws =
           explain::draw_cases(*inquiry_.engine, observed_, {options_.seed, taken_, most}, budget_);
@@ -219,15 +222,22 @@ class ModelStudy {
     return true;
   }
 
-  /// Of the block's cases. Each takes the place of any evidence that a program states itself.
+  /// Bad rows are left out, unless the table starts with nothing else.
+  void count_bad_rows() {
+    for (std::size_t row = 0; row < block_.rows; ++row) {
+      if (block_.errors[row].empty() || ++bad_rows_ > 1) continue;
+      const Place place{table_->header_place().file, block_.lines[row]};
+      if (taken_ == 0 && block_.sound_rows().empty()) throw InputError(block_.errors[row], place);
+      first_error_ = InputError(block_.errors[row], place).what();
+    }
+  }
+
+  /// Of the block's sound cases. Each takes the place of any evidence that a program states itself.
   [[nodiscard]] std::vector<Evidence> evidence() const {
     std::vector<bool> observed(network().size());
     for (const VariableId id : observed_) observed[id] = true;
     std::vector<Evidence> all;
-    for (std::size_t row = 0; row < block_.rows; ++row) {
-      if (!block_.errors[row].empty()) {
-        throw InputError(block_.errors[row], {table_->header_place().file, block_.lines[row]});
-      }
+    for (const std::size_t row : block_.sound_rows()) {
       std::erase_if(all.emplace_back(block_.evidence(network(), row)),
                     [&](const Observation& finding) { return !observed[finding.variable]; });
     }
@@ -248,6 +258,8 @@ class ModelStudy {
   std::vector<cases::CellReader> cells_;
   Block block_;
   std::size_t taken_ = 0;
+  std::size_t bad_rows_ = 0;
+  std::string first_error_;
 };
 
 }  // namespace

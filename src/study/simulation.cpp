@@ -31,8 +31,9 @@ Tally run_task(std::size_t begin, std::size_t end, int tenths, std::uint64_t see
     for (std::size_t lane = 0; lane < codes.size(); lane += 8) {
       for (std::size_t i = 0; i < 8; ++i) ++counts[codes[lane + i]][i];
     }
-    for (std::size_t lane = end - first; lane < codes.size(); ++lane)
+    for (std::size_t lane = end - first; lane < codes.size(); ++lane) {
       --counts[codes[lane]][lane % 8];
+    }
   }
   Tally tally;
   for (std::size_t code = 0; code < counts.size(); ++code) {

@@ -77,6 +77,7 @@ struct RandomCases {
     for (const VariableId id : dice.pick(1 + dice.below(8), network->size())) {
       hypotheses.push_back(id);
       question.hypotheses.push_back(network->variable(id).name);
+      question.normal.emplace_back(network->variable(id).name, network->variable(id).states[0]);
     }
     for (const VariableId id : dice.pick(1 + dice.below(4), network->size())) add_column(id);
   }
@@ -240,10 +241,10 @@ TEST(Cases, StatesAreMatchedAsTextOrAsNumbersButNeverByPosition) {
 }
 
 TEST(Cases, TruthValuesStandForYesAndNoUnlessTheyCouldBePositions) {
-  const auto results = answer_cases(asia(), {cells("asia", {"TRUE", "False", "0"})}, diseases());
+  const auto results = answer_cases(asia(), {cells("asia", {"TRUE", "FALSCH", "0"})}, diseases());
   EXPECT_NEAR(number(results, "log_evidence", 0), std::log(0.01), 1e-12);
   EXPECT_NEAR(number(results, "log_evidence", 1), std::log(0.99), 1e-12);
-  EXPECT_HOLDS(text(results, "error", 2), "asia has no state '0'");
+  EXPECT_HOLDS(text(results, "error", 2), "asia has no state '0', which could be a truth value");
 }
 
 TEST(Cases, AFileAnsweredInMemoryKeepsItsOtherColumns) {
@@ -281,6 +282,7 @@ TEST(Cases, DoubtfulHeadersAreRefused) {
   };
   EXPECT_HOLDS(refusal("id,xray,dsyp\n"),
                ":1: the column 'dsyp' is not in the model, but looks like dysp");
+  EXPECT_HOLDS(refusal("xray,dsyp,smoker\n"), "with --keep 'dsyp' --keep 'smoker'");
   EXPECT_HOLDS(refusal("dysp,X-ray (2024)\n"), "looks like xray");
   EXPECT_HOLDS(refusal("xray,XRAY\n"), "columns 1 and 2 are both for xray");
   EXPECT_HOLDS(refusal("name,town\nA,B\n"), "no column holds findings");
@@ -288,6 +290,21 @@ TEST(Cases, DoubtfulHeadersAreRefused) {
   options.keep = {"dsyp", "lung"};
   EXPECT_TRUE(answer_text(asia(), "xray,dsyp,lung,lung_notes\n", options)
                   .rows.starts_with("dsyp,lung,lung_notes,"));
+}
+
+TEST(Cases, AHeadingInAnotherEncodingIsNotPassedOver) {
+  Builder builder;
+  builder.variable("a", {"é", "y"}).table("a", {}, {0.5, 0.5});
+  builder.variable("Âge", {"x", "y"}).table("Âge", {}, {0.5, 0.5});
+  const Model model = builder.build();
+  EXPECT_HOLDS(answer_text(model, "a,\xC2ge\ny,x\n", {}).rows, "the table is not UTF-8");
+  EXPECT_HOLDS(answer_text(model, "a,Été\n\xE9,x\n", {}).rows, "save the table as UTF-8");
+}
+
+TEST(Cases, SpacesPartCellsButHideNone) {
+  const auto [rows, summary] = answer_text(asia(), "xray dysp\nyes  *\nyes\n", diseases());
+  EXPECT_TRUE(rows.starts_with(answer_text(asia(), "xray,dysp\nyes,\n", diseases()).rows));
+  EXPECT_HOLDS(summary.errors.at(0), ":3: the row has only 1 of 2 cells");
 }
 
 TEST(Cases, PassedTextStaysText) {
@@ -373,6 +390,38 @@ TEST(Cases, ATruthThatIsAVariableIsNoFinding) {
   EXPECT_NEAR(number(results, "smith=yes", 1), posterior, 1e-12);
   EXPECT_DOUBLE_EQ(*results.summary.score->top1, 0.5);
   EXPECT_NEAR(*results.summary.score->log_loss, -std::log(posterior * (1 - posterior)) / 2, 1e-12);
+}
+
+TEST(Cases, WithoutHypothesesOnlyWhatTheOutcomesNameIsScored) {
+  std::string table = "xray,dysp,found\n";
+  for (int row = 0; row < 300; ++row) table += "yes,no,lung\nno,no,none\n";
+  table += "yes,yes,bronc + tub\n";
+  CaseOptions options = diseases();
+  options.truth = "found";
+  const CaseSummary named = answer_text(asia(), table, options).summary;
+  options.question.hypotheses.clear();
+  const CaseSummary found = answer_text(asia(), table, options).summary;
+  EXPECT_EQ(found.failed, 0);
+  EXPECT_EQ(found.hypotheses.size(), 3);
+  EXPECT_EQ(found.score->top1, named.score->top1);
+  EXPECT_NEAR(*found.score->log_loss, *named.score->log_loss, 1e-12);
+  EXPECT_HOLDS(answer_text(asia(), "xray,found\nyes,flu\n", options).rows, "diagnoses with -H");
+  options.truth = "lung";
+  EXPECT_HOLDS(answer_text(asia(), "lung,Lung\n", options).rows, "both for lung");
+}
+
+TEST(Cases, TheCommonestOfSeveralDiseasesIsNamed) {
+  Builder builder;
+  builder.variable("disease", {"flu", "cold", "measles"}).table("disease", {}, {0.4, 0.35, 0.25});
+  builder.variable("ache", {"yes", "no"})
+      .table("ache", {"disease"}, {0.9, 0.1, 0.1, 0.9, 0.2, 0.8});
+  const std::vector<Column> table{cells("ache", {"yes", "no"}), cells("found", {"Flu", "measles"})};
+  const auto results = answer_cases(builder.build(), table,
+                                    {Kind::explain, {.hypotheses = {"disease"}}, {}, "found"});
+  EXPECT_EQ(text(results, "explanation", 0), "disease=flu");
+  EXPECT_EQ(text(results, "leader", 0), "disease=flu");
+  EXPECT_EQ(results.summary.score->top1, 0.5);
+  EXPECT_NEAR(*results.summary.score->log_loss, -std::log(0.36 / 0.445 * 0.2 / 0.555) / 2, 1e-12);
 }
 
 TEST(Cases, HypothesesAreChosenWhereNoneAreNamed) {

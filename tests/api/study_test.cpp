@@ -39,6 +39,15 @@ TEST(Study, ReadsRealCasesOfAProgramAndNeverObservesAHypothesis) {
   EXPECT_EQ(result.rows.at(10).pairs, 1U);
 }
 
+TEST(Study, CountsBadRowsAndGoesOn) {
+  const Study result =
+      study(Model::load("examples/asia.bif"),
+            {.hypotheses = {"lung", "tub"}, .cases_text = "xray\nmaybe\nyes\nno\n"});
+  EXPECT_EQ(result.models, 2U);
+  EXPECT_EQ(result.bad_rows, 1U);
+  EXPECT_TRUE(result.first_error.starts_with("<cases>:2: xray has no state 'maybe'"));
+}
+
 TEST(Study, PassesOverCausesThatEveryCaseSettles) {
   const Model copies = Model::parse(
       "network n {} variable a { type discrete [2] {no, yes}; } variable b { type discrete [2] "

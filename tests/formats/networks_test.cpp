@@ -106,6 +106,32 @@ node c { states = (t, f); inputs = (, b); parents = (a, b); probs = // t f
 2 0.5 0.5 3 0.2 0.3 0.5
 12 0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6
 0.25 0.75 1 0)"},
+    // As pyAgrum and pgmpy write them.
+    {"uai", R"(BAYES
+3
+2 3 2
+3
+1 0   # a
+1 1   # b
+3 1 0 2   # c
+2
+  0.5 0.5
+3
+  0.2 0.3 0.5
+12
+  0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6
+  0.25 0.75 1 0)"},
+    {"xdsl", R"(<smile><nodes>
+<cpt id="a"><state id="y"/><state id="n"/><probabilities>0.5 0.5</probabilities></cpt>
+<cpt id="a b"><state id="p"/><state id="q"/><state id="r"/>
+<probabilities>0.2 0.3 0.5</probabilities></cpt>
+<cpt id="c"><state id="t"/><state id="f"/><parents>a b a</parents>
+<probabilities>0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6 0.25 0.75 1 0</probabilities></cpt>
+</nodes><extensions><genie app="aGrUM 3.3.1"/></extensions></smile>)"},
+    {"net", R"(net { } node a { states = ("y" "n"); }
+node my b { states = ("p" "q" "r"); } node my c { states = ("t" "f"); }
+potential (a |) { data = (0.5 0.5); } potential (my b |) { data = (0.2 0.3 0.5); }
+potential (my c | a my b) { data = (0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6 0.25 0.75 1 0); })"},
     {"xmlbif", R"(<BIF VERSION="0.3"><NETWORK><NAME>n</NAME>
 <VARIABLE TYPE="nature"><NAME>a</NAME><OUTCOME>y</OUTCOME><OUTCOME>n</OUTCOME></VARIABLE>
 <VARIABLE><NAME>b</NAME><OUTCOME>p</OUTCOME><OUTCOME>q</OUTCOME><OUTCOME>r</OUTCOME></VARIABLE>
@@ -223,13 +249,29 @@ TEST(Readers, OtherKindsOfNodeAreRefused) {
   }
 }
 
-TEST(Readers, PyAgrumsDoubtfulParentOrderIsRefused) {
-  const std::string uai = "BAYES 3 1 1 1 3\n1 0   # a\n1 1   # b\n3 0 1 2   # c\n1 1 1 1 1 1";
-  EXPECT_TRUE(error_of(uai, "uai").starts_with("f:4:1: pyAgrum wrote"));
-  EXPECT_EQ(parse(replaced(uai, "   # a", ""), "uai").size(), 3);
-  const std::string xdsl = replaced(kSamples.back().text, "</smile>",
-                                    R"(<extensions><genie app="aGrUM 3"/></extensions></smile>)");
-  EXPECT_TRUE(error_of(xdsl, "xdsl").starts_with("f:5:2: pyAgrum wrote"));
+TEST(Readers, OnlyPyAgrumsOwnLayoutTurnsTheParentsRound) {
+  const auto scope = [](const std::string& text) {
+    return parse(text, "uai").conditional(2)->scope;
+  };
+  const std::string uai =
+      "BAYES 3 1 1 1 3\n1 0   # a\n1 1   # b\n3 0 1 2   # c\n1\n  1\n1\n  1\n1\n  1";
+  EXPECT_EQ(scope(uai), (Factor{{1, 0, 2}}.scope));
+  EXPECT_EQ(scope(replaced(uai, "   # a", "       # a")), (Factor{{0, 1, 2}}.scope));
+  EXPECT_EQ(scope(replaced(uai, "\n  ", "\n")), (Factor{{0, 1, 2}}.scope));
+  const std::string xdsl =
+      replaced(kSamples.back().text, "</smile>",
+               R"(<extensions><genie app="aGrUM 3.10.0"/></extensions></smile>)");
+  EXPECT_TRUE(error_of(xdsl, "xdsl").starts_with("f:5:2: the order of the parents of c"));
+}
+
+TEST(Readers, PgmpysUaiHasTheFirstVariableFastest) {
+  const std::string uai =
+      "BAYES 3 2 2 3 3 1 0 1 2 3 2 0 1  2 0.5 0.5  3 0.2 0.3 0.5 "
+      "12 0.1 0.2 0.3 0.4 0.25 1 0.9 0.8 0.7 0.6 0.75 0";
+  const Network network = parse(uai, "uai");
+  EXPECT_EQ(network.conditional(1)->scope, (Factor{{0, 2, 1}}.scope));
+  EXPECT_EQ(network.conditional(1)->values, kTableOfC);
+  EXPECT_THROW(parse(replaced(uai, "0.75", "0.5"), "uai"), InputError);
 }
 
 TEST(Readers, OnlyRoundingExcusesARow) {
@@ -282,6 +324,20 @@ TEST(Readers, XdslKeepsMarksCostsAndStrengths) {
     <parameters>0.75 0.25 0.5 0.5 0 1 0.5 0.5</parameters></noisymax></nodes></smile>)",
                                 "xdsl");
   EXPECT_EQ(network.conditional(1)->values, (std::vector{0.5, 0.5, 0.875, 0.125, 0.75, 0.25}));
+}
+
+TEST(Readers, XdslTakesTheHighestCostAndOnlyTheTargetsMarks) {
+  const std::string body =
+      R"(><state id="y" fault="true"/><state id="n"/><probabilities>1 0</probabilities></cpt>)";
+  const Network network =
+      parse(R"(<smile><nodes><cpt id="a" diagtype="target")" + body + R"(<cpt id="b")" + body +
+                R"(</nodes><observationcost><node id="a"><cost>-99</cost></node>
+          <node id="b"><parents>a</parents><cost>5 20</cost></node></observationcost></smile>)",
+            "xdsl");
+  EXPECT_EQ(network.variable(0).faults.size(), 1);
+  EXPECT_EQ(network.variable(1).faults.size(), 0);
+  EXPECT_EQ(network.variable(0).cost, std::nullopt);
+  EXPECT_EQ(network.variable(1).cost, 20);
 }
 
 /// The distribution of `id`, given the states of all variables that are not auxiliary.

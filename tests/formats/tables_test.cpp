@@ -14,7 +14,8 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 Rows rows_of(TableReader reader) {
-  reader.find_header([](std::string_view name) { return name == "a" || name == "e(1,2)"; });
+  reader.find_header(
+      [](std::string_view name) { return name == "a" || name == "e(1,2)" || name == "k"; });
   Rows rows{reader.header()};
   CellSplitter splitter(reader.separator());
   std::vector<Record> records;
@@ -37,6 +38,16 @@ TEST(Tables, AsPeopleSaveThem) {
         "a\nid,a\n1,x y\n,z"}) {
     EXPECT_EQ(rows_of(text), clean) << text;
   }
+}
+
+TEST(Tables, TheHeaderIsNeitherATitleNorACase) {
+  const Rows clean{{"id", "a", "k"}, {"1", "x y", "z"}};
+  for (const char* text : {"k,all,\nid,a,k\n1,x y,z", "a, in May, 2024, all\nid;a;k\n1;x y;z",
+                           "id   a    k\n 1 \"x y\"  z \n"}) {
+    EXPECT_EQ(rows_of(text), clean) << text;
+  }
+  EXPECT_EQ(rows_of("id,a\n1,k,extra")[0], (std::vector<std::string>{"id", "a"}));
+  EXPECT_EQ(rows_of("a short title\nx,y")[0], (std::vector<std::string>{"x", "y"}));
 }
 
 TEST(Tables, QuotesHoldSeparatorsAndLines) {
@@ -75,6 +86,8 @@ TEST(EvidenceFiles, HoldFindingsOrUaiNumbers) {
   using Texts = std::vector<std::string>;
   EXPECT_EQ(findings_in("# note\r\n a=x \r\n\r\nb!=#1\nevidence(e(1,2), false).\nevidence(w)."),
             (Texts{"a=x", "b!=#1", "\\+e(1,2)", "w"}));
+  EXPECT_EQ(findings_in("a=5 % or more  # lab\nevidence(w, false). % dry"),
+            (Texts{"a=5 % or more", "\\+w"}));
   EXPECT_EQ(findings_in("2 5 1\n7 0\n"), (Texts{"5:1", "7:0"}));
   EXPECT_EQ(findings_in("1\n2 5 1 7 0\n"), (Texts{"5:1", "7:0"}));
   EXPECT_EQ(findings_in("1 6 0"), (Texts{"6:0"}));
