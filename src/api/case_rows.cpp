@@ -129,8 +129,9 @@ void ColumnGatherer::add(std::span<const std::string> passed, const cases::Block
     for (const std::string& name : distinct_names(passed.first(block.passed.size()), sheet)) {
       columns_.push_back({name});
     }
-    for (const Output& part : sheet.columns())
+    for (const Output& part : sheet.columns()) {
       columns_.push_back({.name = part.name, .kind = part.kind});
+    }
     codes_.resize(columns_.size());
   }
   std::size_t column = 0;

@@ -46,6 +46,9 @@ cases::Subject subject_of(const Model& model, const CaseOptions& options, const 
   if (options.kind == Answer::Kind::next) {
     throw UsageError("a table of cases is for query, compete or explain");
   }
+  if (options.question.rank != Rank::posterior) {
+    throw UsageError("a table of cases is ranked by posterior; leave out --rank");
+  }
   const bool listing = options.kind == Answer::Kind::query && options.truth.empty();
   const Fallback fallback = listing ? Fallback::every_variable : Fallback::likeliest_causes;
   cases::Subject subject{api::vocabulary_of(model.loaded())};

@@ -11,6 +11,9 @@ namespace {
 
 void validate(const StudyOptions& options) {
   if (options.models == 0U) throw UsageError("--models must be 1 or more");
+  if (!options.keep.empty() && options.cases.empty() && options.cases_text.empty()) {
+    throw UsageError("--keep needs a table: give one with --cases FILE");
+  }
 }
 
 }  // namespace

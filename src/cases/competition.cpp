@@ -1,5 +1,6 @@
 #include "cases/competition.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace abduce::cases {
@@ -28,10 +29,13 @@ Competition::Competition(const Context& context, const Hypotheses& hypotheses, b
 
 void Competition::run(const Block& block, const Posteriors& posteriors) {
   if (count_ == 0) return;
-  if (leader_ != nullptr) {
-    run_rivals(block, block.sound_rows(), posteriors);
-  } else {
-    run_pairs(block, block.sound_rows());
+  const std::vector<std::size_t> rows = block.sound_rows();
+  if (leader_ != nullptr) return run_rivals(block, rows, posteriors);
+  // A row holds the odds of every suspect under every other.
+  constexpr std::size_t kOddsAtOnce = 1 << 20;
+  const std::size_t step = std::max<std::size_t>(1, kOddsAtOnce / (count_ * count_));
+  for (std::size_t first = 0; first < rows.size(); first += step) {
+    run_pairs(block, std::span(rows).subspan(first, std::min(step, rows.size() - first)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <utility>
 
 #include "base/text.hpp"
@@ -38,25 +39,33 @@ std::string stem(std::string_view text) {
   return letters;
 }
 
-/// The variable that `heading` seems to be a slip for. A heading that merely contains a variable's
-/// name, as `lung_notes` does, is no slip.
-std::optional<std::string> slip_for(std::string_view heading, std::span<const std::string> names) {
-  const std::string wanted = stem(heading);
-  if (wanted.empty()) return std::nullopt;
-  std::vector<std::string> stems;
-  for (const std::string& name : names) {
-    const std::string letters = stem(name);
-    if (letters == wanted) return name;
-    const bool comparable = std::min(letters.size(), wanted.size()) >= 3 &&
-                            letters.size() <= wanted.size() + 2 &&
-                            wanted.size() <= letters.size() + 2;
-    stems.push_back(comparable ? letters : "");
+/// Names that a heading may be a slip for. A heading that merely contains one, as `lung_notes`
+/// does, is no slip.
+class Slips {
+ public:
+  explicit Slips(std::span<const std::string> names) : names_(names) {
+    std::ranges::transform(names, std::back_inserter(stems_), stem);
   }
-  for (const std::string& near : near_matches(wanted, stems)) {
-    if (!near.empty()) return names[std::ranges::find(stems, near) - stems.begin()];
+
+  [[nodiscard]] std::optional<std::string> meant_by(std::string_view heading) const {
+    const std::string wanted = stem(heading);
+    if (wanted.empty()) return std::nullopt;
+    std::vector<std::string> comparable;
+    for (const std::string& letters : stems_) {
+      const auto [shorter, longer] = std::minmax({letters.size(), wanted.size()});
+      if (letters == wanted || (shorter >= 3 && longer <= shorter + 2)) {
+        comparable.push_back(letters);
+      }
+    }
+    const std::vector<std::string> near = near_matches(wanted, comparable);
+    if (near.empty()) return std::nullopt;
+    return names_[std::ranges::find(stems_, near[0]) - stems_.begin()];
   }
-  return std::nullopt;
-}
+
+ private:
+  std::span<const std::string> names_;
+  std::vector<std::string> stems_;
+};
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
@@ -92,6 +101,8 @@ class Headings {
   /// A column of findings that is passed through unread would change every answer in silence.
   void check_spelling(std::span<const std::size_t> columns,
                       std::span<const std::string> unused) const {
+    const Slips variables(unused);
+    const Slips predicates(vocabulary_.predicates);
     std::vector<std::string> slips;
     std::vector<std::string> names;
     std::string options;
@@ -99,7 +110,7 @@ class Headings {
       const std::string& heading = index_.names()[column];
       check_encoding(column, unused);
       const bool has_arguments = vocabulary_.atom && heading.ends_with(')');
-      const auto meant = slip_for(heading, has_arguments ? vocabulary_.predicates : unused);
+      const auto meant = (has_arguments ? predicates : variables).meant_by(heading);
       if (!meant) continue;
       slips.push_back(
           fmt::format("the column '{}' is not in the model, but looks like {}", heading, *meant));

@@ -147,8 +147,9 @@ class DneReader {
     } else if (const auto value = parse_number(word); value && !node.levels.empty()) {
       state = static_cast<double>(level_of(*value, node));
     }
-    if (state >= 0 && state < states && state == std::floor(state))
+    if (state >= 0 && state < states && state == std::floor(state)) {
       return static_cast<State>(state);
+    }
     return builder_.state(id, word, at);
   }
 

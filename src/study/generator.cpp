@@ -68,22 +68,22 @@ HWY_INLINE void share_out(const Philox& bits, Draws& draws, std::size_t lane) {
   hn::Store(uniform(spare_bits(bits.c, bits.d)), Tag(), &draws[5][lane]);
 }
 
-/// Each round waits for the one before, so two vectors take turns.
+/// Each round waits for the one before, so several vectors take turns.
 HWY_INLINE void draw(std::uint64_t seed, std::uint64_t stream, Draws& draws) {
+  constexpr std::size_t kTurns = 4;
   const std::size_t lanes = hn::Lanes(Tag());
   Philox start{hn::Iota(WordTag(), 0), words(stream), words(stream >> 32), words(0)};
-  for (std::size_t lane = 0; lane < PairModels::kSize; lane += 2 * lanes) {
-    Philox one = start;
-    start.a += words(lanes);
-    Philox two = start;
-    start.a += words(lanes);
+  for (std::size_t lane = 0; lane < PairModels::kSize; lane += kTurns * lanes) {
+    std::array<Philox, kTurns> turns;
+    for (Philox& turn : turns) {
+      turn = start;
+      start.a += words(lanes);
+    }
 #pragma GCC unroll 16
     for (std::uint64_t round = 0; round < explain::kPhiloxRounds; ++round) {
-      one = one.next(seed, round);
-      two = two.next(seed, round);
+      for (Philox& turn : turns) turn = turn.next(seed, round);
     }
-    share_out(one, draws, lane);
-    share_out(two, draws, lane + lanes);
+    for (std::size_t i = 0; i < kTurns; ++i) share_out(turns[i], draws, lane + i * lanes);
   }
 }
 

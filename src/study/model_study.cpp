@@ -118,7 +118,23 @@ class ModelStudy {
     names_.insert(names_.end(), layout_->variables.begin(), layout_->variables.end());
   }
 
+  void observe(VariableId id) {
+    if (!is_observed_[id]) observed_.push_back(id);
+    is_observed_[id] = true;
+  }
+
+  void check_named(VariableId observed) const {
+    const std::string& name = network().variable(observed).name;
+    if (!contains(block_.variables, observed)) {
+      throw InputError("the table has no column for " + name, table_->header_place(), {name});
+    }
+    if (!options_.hypotheses.empty() && contains(inquiry_.variables, observed)) {
+      throw InputError(name + " cannot be both observed and a hypothesis", {}, {name});
+    }
+  }
+
   void choose_observed() {
+    is_observed_.resize(network().size());
     for (std::size_t i = 0; i < names_.size(); ++i) {
       const VariableId id = explain::variable_named(network(), names_[i]);
       const bool named = i < options_.observed.size();
@@ -128,18 +144,14 @@ class ModelStudy {
       }
       // A table may well record which hypotheses proved true; that is not evidence.
       const bool wanted = named || (options_.observed.empty() && !contains(inquiry_.variables, id));
-      if (wanted && !contains(observed_, id)) observed_.push_back(id);
+      if (wanted) observe(id);
     }
-    if (names_.empty() && !table_) observed_ = usually_observed(inquiry_);
+    if (names_.empty()) {
+      for (const VariableId id : usually_observed(inquiry_)) observe(id);
+    }
     if (!table_) block_.variables = observed_;
-    for (const VariableId id : observed_) {
-      const std::string& name = network().variable(id).name;
-      if (!contains(block_.variables, id)) {
-        throw InputError("the table has no column for " + name, table_->header_place(), {name});
-      }
-      if (!options_.hypotheses.empty() && contains(inquiry_.variables, id)) {
-        throw InputError(name + " cannot be both observed and a hypothesis", {}, {name});
-      }
+    for (std::size_t i = 0; i < options_.observed.size(); ++i) {
+      check_named(explain::variable_named(network(), names_[i]));
     }
     if (!observed_.empty()) return;
     if (table_) throw InputError("no column holds findings", table_->header_place());
@@ -176,7 +188,7 @@ class ModelStudy {
     std::vector<std::string> names;
     names.reserve(kept.size());
     for (const VariableId id : kept) {
-      if (!contains(observed_, id)) names.push_back(network().variable(id).name);
+      if (!is_observed_[id]) names.push_back(network().variable(id).name);
     }
     return names.size() < 2 ? causes : names;
   }
@@ -186,7 +198,7 @@ class ModelStudy {
       Block seen = block_;
       for (std::size_t i = 0; i < seen.codes.size(); ++i) {
         const VariableId id = seen.variables[i % seen.variables.size()];
-        if (!contains(observed_, id)) seen.codes[i] = cases::kUnobserved;
+        if (!is_observed_[id]) seen.codes[i] = cases::kUnobserved;
       }
       explain::suspect(inquiry_, in_doubt(cases::usual_causes(inquiry_, question_, seen)),
                        question_);
@@ -196,7 +208,7 @@ class ModelStudy {
     const cases::Hypotheses all(inquiry_, {});
     for (const std::size_t i : all.suspects) {
       const Literal literal = all.entries[i].literal;
-      if (!contains(observed_, literal.variable)) hypotheses.push_back(literal);
+      if (!is_observed_[literal.variable]) hypotheses.push_back(literal);
     }
     if (std::ranges::all_of(hypotheses,
                             [&](Literal h) { return h.variable == hypotheses.front().variable; })) {
@@ -234,12 +246,10 @@ class ModelStudy {
 
   /// Of the block's sound cases. Each takes the place of any evidence that a program states itself.
   [[nodiscard]] std::vector<Evidence> evidence() const {
-    std::vector<bool> observed(network().size());
-    for (const VariableId id : observed_) observed[id] = true;
     std::vector<Evidence> all;
     for (const std::size_t row : block_.sound_rows()) {
       std::erase_if(all.emplace_back(block_.evidence(network(), row)),
-                    [&](const Observation& finding) { return !observed[finding.variable]; });
+                    [&](const Observation& finding) { return !is_observed_[finding.variable]; });
     }
     return all;
   }
@@ -252,6 +262,7 @@ class ModelStudy {
   std::vector<std::string> names_;
   Inquiry inquiry_;
   std::vector<VariableId> observed_;
+  std::vector<bool> is_observed_;
 
   std::unique_ptr<cases::CaseTable> table_;
   std::optional<cases::Layout> layout_;

@@ -439,6 +439,8 @@ TEST(Cases, OtherMethodsAskEachCase) {
       answer_cases(asia(), {cells("xray", {"yes", ""}), cells("dysp", {"", "yes"})}, options);
   EXPECT_EQ(text(results, "explanation", 0), "lung");
   EXPECT_EQ(text(results, "explanation", 1), "bronc");
+  options.question.rank = Rank::bayes_factor;
+  EXPECT_THROW(answer_cases(asia(), {cells("xray", {"yes"})}, options), UsageError);
 }
 
 TEST(Cases, ProgramsTakeAtomsAsColumns) {

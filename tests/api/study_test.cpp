@@ -68,6 +68,8 @@ TEST(Study, RefusesWhatItCannotStudy) {
   const Model asia = Model::load("examples/asia.bif");
   EXPECT_THROW(study({.models = 0}), UsageError);
   EXPECT_THROW(study({.hypotheses = {"lung"}}), UsageError);
+  EXPECT_THROW(study(asia, {.keep = {"lung"}}), UsageError);
+  EXPECT_THROW(study(asia, {.observed = {"dysp"}, .cases_text = "xray\nyes\n"}), InputError);
   EXPECT_THROW(study(asia, {.hypotheses = {"lung"}}), InputError);
   EXPECT_THROW(study(asia, {.hypotheses = {"lung", "xray"}, .observed = {"xray"}}), InputError);
   EXPECT_THROW(study(asia, {.cases_text = "xray\nmaybe\n"}), InputError);
