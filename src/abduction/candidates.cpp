@@ -13,7 +13,7 @@ Candidates find(const Encoding& encoding, const Problem& problem, const Quota& q
   Found found = search(problem, quota, budget);
   Candidates result{
       .complete = quota.k == 0 || found.sets.size() < quota.k,
-      .more_ties = quota.room(found.sets) == 0,
+      .more_ties = found.more_ties,
       .stopped = found.stopped,
       .bound = found.stopped || found.sets.empty() ? found.bound : found.sets.back().cost,
       .total = found.total};
@@ -90,9 +90,7 @@ Candidates under_constraints(const Encoding& encoding, const Quota& quota, const
   const auto weigh = [&](Candidates& candidates) -> std::size_t {
     std::vector<CostedSet> sets(1);
     for (const Candidate& candidate : candidates.list) sets.push_back(candidate.set);
-    const std::vector<Weight> chances =
-        chances_given(constraints, sets,
-                      candidates.stopped || candidates.total ? budget.without_deadline() : budget);
+    const std::vector<Weight> chances = chances_given(constraints, sets, budget);
     std::vector<Candidate> possible;
     for (std::size_t i = 1; i < sets.size(); ++i) {
       if (chances[i].is_zero()) continue;

@@ -22,9 +22,8 @@ struct Candidates {
   std::vector<Candidate> list;
   /// Whether there are no others.
   bool complete = false;
-  /// Whether others cost the same as the last that was asked for.
-  bool more_ties = false;
   // As in `Found`.
+  bool more_ties = false;
   bool stopped = false;
   Cost bound;
   std::optional<double> total;

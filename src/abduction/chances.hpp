@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "abduction/circuit.hpp"
-#include "abduction/cost.hpp"
+#include "abduction/problem.hpp"
 #include "base/diagrams.hpp"
 
 namespace abduce::abduction {

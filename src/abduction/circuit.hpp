@@ -19,6 +19,8 @@ class Wire {
   [[nodiscard]] constexpr GateId gate() const { return code_ / 2; }
   [[nodiscard]] constexpr bool negated() const { return (code_ & 1) != 0; }
   [[nodiscard]] constexpr bool constant() const { return gate() == 0; }
+  /// For a table of all wires.
+  [[nodiscard]] constexpr std::size_t index() const { return code_; }
   constexpr Wire operator^(bool negate) const { return Wire(gate(), negated() != negate); }
   constexpr Wire operator!() const { return *this ^ true; }
   friend constexpr bool operator==(Wire, Wire) = default;
@@ -59,6 +61,9 @@ class Circuit {
   Circuit() : gates_(1) {}
 
   Wire add_input(InputId input);
+  void make_input(GateId gate, InputId input) {
+    gates_[gate] = {.input = input, .kind = Kind::input};
+  }
   /// A gate exactly as given. Its operands may be gates that are yet to be added.
   Wire add(Kind kind, std::span<const Wire> operands);
   /// As `add`, but leaves out constants, and makes no gate for fewer than two operands.

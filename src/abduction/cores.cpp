@@ -4,24 +4,19 @@
 #include <utility>
 
 namespace abduce::abduction {
-namespace {
-
-std::int64_t weight_of(Cost cost) { return cost.surprise + cost.size; }
-
-}  // namespace
 
 CoreSearch::CoreSearch(const Circuit& circuit, std::span<const Input> inputs)
     : inputs_(inputs), solver_(circuit, inputs.size()) {
   for (InputId input = 0; input < inputs.size(); ++input) {
     if (solver_.literal_of(input) == 0) continue;
-    const std::int64_t weight = weight_of(Cost::of(inputs[input]));
+    const std::int64_t weight = Cost::of(inputs[input]).total();
     penalties_[-solver_.literal_of(input)].weight = weight;
     threshold_ = std::max(threshold_, weight);
   }
 }
 
 void CoreSearch::run(const Quota& quota, Effort& effort) {
-  while (quota.room(found_) > 0 && bound_ <= weight_of(quota.ceiling(found_))) {
+  while (quota.room(found_) > 0 && bound_ <= quota.ceiling(found_).total()) {
     std::vector<int> assumptions;
     for (const auto& [literal, penalty] : penalties_) {
       if (penalty.weight >= threshold_) assumptions.push_back(literal);

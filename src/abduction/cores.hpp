@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "abduction/cost.hpp"
+#include "abduction/problem.hpp"
 #include "abduction/solver.hpp"
 
 namespace abduce::abduction {

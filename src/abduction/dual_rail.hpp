@@ -1,16 +1,22 @@
 #pragma once
 
-#include <span>
-
 #include "abduction/circuit.hpp"
+#include "abduction/problem.hpp"
+#include "base/effort.hpp"
 
 namespace abduce::abduction {
 
-/// Whether every choice has two values, and each required wire only rises, or only falls, with all.
-bool is_unate(const Circuit& circuit, std::span<const Input> inputs);
+/// Entailment as plain satisfaction, by three-valued simulation (Bryant and others 1987): one rail
+/// says what a set of values of choices makes sure, and the other what it leaves possible.
+struct DualRail {
+  /// Sorted, with an input for each value that can help. Each of its models is an implicant.
+  Circuit circuit;
+  /// Whether each minimal implicant is known to be a model. One that takes reasoning by cases is
+  /// not: `b`, where `p :- a, b.` and `p :- \+ a, b.`
+  bool complete = false;
+};
 
-/// For a unate circuit, one whose models are its implicants: a wire that must be true is so in the
-/// worst case, and one that must be false is so in the best.
-Circuit dual_rail(const Circuit& circuit);
+/// Of a problem whose goal is implicants. It is not `complete` if the effort runs out.
+DualRail dual_rail(const Problem& problem, Effort& effort);
 
 }  // namespace abduce::abduction

@@ -87,6 +87,7 @@ std::vector<Wire> add_choice(Encoding& encoding, Circuit& circuit, logic::Choice
     const Wire wire = input + 1 == first + values ? kTrue : circuit.add_input(input);
     taken[value] = circuit.fold(Circuit::Kind::all, none_yet, wire);
     none_yet = circuit.fold(Circuit::Kind::all, none_yet, !wire);
+    encoding.problem.taken.push_back(taken[value]);
   }
   return taken;
 }
@@ -103,6 +104,7 @@ void build_circuit(Encoding& encoding, const Request& request) {
     }
     const auto input = static_cast<InputId>(encoding.meanings.size());
     encoding.problem.inputs.push_back({input});
+    encoding.problem.taken.push_back(kFalse);
     encoding.meanings.push_back(thing);
     assumed[thing.atom] = circuit.add_input(input);
   }
@@ -135,6 +137,10 @@ void build_circuit(Encoding& encoding, const Request& request) {
 
   std::vector<Wire> places;
   encoding.problem.circuit = sorted(circuit, &places);
+  for (Wire& wire : encoding.problem.taken) {
+    const Wire moved = places[wire.gate()];
+    wire = moved.constant() ? kFalse : moved ^ wire.negated();
+  }
   encoding.wires.assign(places.begin() + first_atom, places.begin() + first_instance);
 }
 

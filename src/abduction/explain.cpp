@@ -10,6 +10,7 @@
 #include "abduce/error.hpp"
 #include "abduction/candidates.hpp"
 #include "abduction/courses.hpp"
+#include "base/effort.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
@@ -29,7 +30,7 @@ class Explainer {
  public:
   Explainer(const logic::Program& program, const Request& request, const Budget& budget)
       : request_(request),
-        budget_(budget.or_default(kDefaultSeconds)),
+        budget_(request.steps ? budget : budget.or_default(kDefaultSeconds)),
         encoding_(program, request, budget_),
         goal_(encoding_.problem.goal),
         by_rank_(encoding_.meanings.size()),
@@ -53,40 +54,37 @@ class Explainer {
   }
 
  private:
-  std::vector<Candidate> by_cost() {
-    Candidates found = gather(encoding_, {request_.k, kMostTies}, budget_);
-    note_limits(found);
-    if (found.more_ties && !found.stopped) {
-      result_.notes.push_back(fmt::format(
-          "At least {} more explanations are {} the last here; ties were settled among those.",
-          kMostTies, goal_ == Goal::models ? "as small as" : "as probable as"));
-    }
-    return std::move(found.list);
+  [[nodiscard]] Quota quota(std::size_t k, std::size_t ties) const {
+    return {k, ties, request_.steps ? static_cast<double>(*request_.steps) : Effort::kUnlimited};
   }
 
-  void note_limits(const Candidates& found) {
-    if (!found.stopped && !found.total) return;
-    result_.ranking.exact = false;
-    result_.ranking.bound = goal_ == Goal::models
-                                ? static_cast<double>(found.bound.size)
-                                : std::min(1.0, found.bound.probability().value());
-    if (found.total) {
+  std::vector<Candidate> by_cost() {
+    Candidates found = gather(encoding_, quota(request_.k, kMostTies), budget_);
+    result_.ranking.exact = !found.stopped && !found.total;
+    if (found.stopped) {
+      if (found.list.empty()) refuse(budget_);
+      result_.ranking.bound = goal_ == Goal::models
+                                  ? static_cast<double>(found.bound.size)
+                                  : std::min(1.0, found.bound.probability().value());
+    } else if (found.total) {
       const std::string total =
           std::isfinite(*found.total) ? fmt::format("{:.3g}", *found.total) : "over 1e308";
       result_.notes.push_back(fmt::format(
           "There are {} minimal explanations, too many to list. These are the first {}.", total,
           found.list.size()));
-    } else {
-      result_.notes.emplace_back(
-          "The search met its limit, so better explanations may be missing. --time-limit gives it "
-          "longer.");
+    } else if (found.more_ties) {
+      result_.notes.push_back(
+          fmt::format("Other explanations are as {} as the last here; the tie was settled among "
+                      "the first {} found.",
+                      goal_ == Goal::models ? "small" : "probable", found.list.size()));
     }
+    return std::move(found.list);
   }
 
   std::vector<Candidate> by_examples() {
     const std::size_t most =
         request_.k == 0 ? kListedOfTooMany : std::max(request_.k, request_.most_appraised);
-    Candidates found = gather(encoding_, {most + 1}, budget_.portion(0.5));
+    Candidates found = gather(encoding_, quota(most + 1, 0), budget_.portion(0.5));
     theory::Examples examples = *request_.examples;
     for (const auto& [atom, positive] : request_.observations) {
       if (positive && std::ranges::count(examples.positive, atom) == 0) {

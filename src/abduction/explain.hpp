@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ struct Request {
   /// Each explanation costs one appraisal against the examples, so only this many of the smallest
   /// are tried, or `k` if that is more.
   std::size_t most_appraised = 2000;
+  /// If set, the search stops after about this many steps, of which a second holds some 2e7, and so
+  /// gives the same result on every machine. It then has no default time limit.
+  std::optional<std::uint64_t> steps;
   /// Whether to give proofs and consilience.
   bool proofs = true;
   /// If any are given, just the atoms that match one of these may be assumed.

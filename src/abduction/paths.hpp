@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "abduction/cost.hpp"
+#include "abduction/problem.hpp"
 #include "base/diagrams.hpp"
 
 namespace abduce::abduction {

@@ -1,15 +1,14 @@
 #include "abduction/search.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <optional>
 
 #include "abduce/error.hpp"
 #include "abduction/arrange.hpp"
 #include "abduction/chances.hpp"
 #include "abduction/compile.hpp"
-#include "abduction/cores.hpp"
-#include "abduction/dual_rail.hpp"
 #include "abduction/paths.hpp"
+#include "abduction/wide.hpp"
 
 namespace abduce::abduction {
 namespace {
@@ -21,6 +20,10 @@ constexpr double kGrowth = 4;
 constexpr double kExactShare = 0.8;
 /// A fraction of a second past the limit is better than no answer.
 constexpr double kOvertimeSteps = 5'000'000;
+/// For telling whether the rails are complete, which is tried once.
+constexpr double kStepsForRails = 1e8;
+/// A few seconds' worth, for a search that cannot prove its sets the best.
+constexpr double kStepsForGoodSets = 1e8;
 /// For more sets than this, working out all the minimal ones beats excluding supersets in rounds.
 constexpr std::size_t kMostOneByOne = 2000;
 constexpr std::size_t kMostForwardInputs = 64;
@@ -28,11 +31,8 @@ constexpr double kMostListed = 2e6;
 constexpr double kBytesForEachSet = 600;
 constexpr double kBytesForEachMember = 100;
 
-[[noreturn]] void refuse(const Budget& budget) {
-  budget.check("searching for minimal explanations");
-  throw LimitError(
-      "no minimal explanation was found within the limits on time and memory; raise them with "
-      "--time-limit and --memory-limit");
+double first_steps(const Circuit& layout) {
+  return kFirstSteps + kFirstStepsForEachGate * layout.size();
 }
 
 class Portfolio {
@@ -42,36 +42,34 @@ class Portfolio {
         quota_(quota),
         budget_(budget),
         exact_budget_(budget.portion(kExactShare)),
-        simple_(simplified(problem.circuit)),
-        layout_(arranged(simple_, problem.inputs)),
+        layout_(arranged(simplified(problem.circuit), problem.inputs)),
         costs_(layout_.size()),
         choices_(layout_.size()) {
-    std::size_t inputs = 0;
     for (GateId gate = 1; gate < layout_.size(); ++gate) {
       if (!layout_.is_input(gate)) continue;
       const Input& input = problem.inputs[layout_.input(gate)];
       costs_[gate] = Cost::of(input);
       choices_[gate] = {gate - (layout_.input(gate) - input.first), input.values};
-      ++inputs;
+      ++inputs_;
     }
-    has_solver_ = problem.goal == Goal::models ||
-                  (problem.goal == Goal::implicants && is_unate(simple_, problem.inputs));
-    if (inputs <= kMostForwardInputs || !has_solver_) directions_.push_back(Direction::forward);
   }
 
   Found run() {
-    double steps = kFirstSteps + kFirstStepsForEachGate * layout_.size();
-    while (!by_diagrams(steps) && !by_solver(steps)) {
-      if (exact_budget_.expired() || (directions_.empty() && !has_solver_)) {
+    // Where diagrams fail at implicants, the wide search often needs far fewer steps.
+    const double first = first_steps(layout_) / (problem_.goal == Goal::implicants ? kGrowth : 1);
+    for (double steps = first; !take_turns(steps); steps *= kGrowth) {
+      const bool hopeless = directions_.empty() && !has_exact_rival();
+      if (hopeless || exact_budget_.expired() || steps * kGrowth > quota_.steps) {
         settle_for_less();
         break;
       }
-      steps *= kGrowth;
     }
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool has_exact_rival() const { return wide_ && wide_->exact(); }
+
   /// Keeps what an attempt has proven, if it got further than the others.
   void keep(std::vector<CostedSet> sets) {
     if (sets.size() >= result_.sets.size()) result_.sets = std::move(sets);
@@ -86,34 +84,41 @@ class Portfolio {
   }
 
   /// Runs a search that lists sets of levels, and keeps them even if it gives up.
-  template <class Attempt>
-  bool finishes(Attempt attempt, bool& out_of_memory) {
+  template <class Search>
+  std::optional<GaveUp> attempt(Search search) {
     std::vector<CostedSet> found;
-    bool finished = true;
+    std::optional<GaveUp> failure;
     try {
-      attempt(found);
+      search(found);
     } catch (const GaveUp& reason) {
-      finished = false;
-      out_of_memory = reason.for_memory;
+      failure = reason;
     }
     keep(as_inputs(std::move(found)));
-    return finished;
+    return failure;
   }
 
-  bool by_diagrams(double steps) {
-    // A solver that lacks only ties is nearly done.
-    if (cores_ && quota_.k != 0 && cores_->found().size() >= quota_.k) return false;
-    for (const Direction direction : std::vector(directions_)) {
-      bool full = false;
-      if (finishes([&](auto& found) { list_paths(direction, steps, found); }, full)) return true;
-      if (full) std::erase(directions_, direction);
-      if (function_.empty()) continue;
-      Effort effort(exact_budget_, steps);
-      const LevelWeights weights = level_weights(layout_, problem_.inputs);
-      return finishes([&](auto& found) { best_scores(function_, weights, quota_, effort, found); },
-                      full);
-    }
-    return false;
+  /// True once a method has finished.
+  bool take_turns(double steps) {
+    if (by_diagram(Direction::backward, steps) || by_wide_search(steps)) return true;
+    if (!function_.empty()) return by_bounds(steps);
+    if (inputs_ > kMostForwardInputs && has_exact_rival())
+      std::erase(directions_, Direction::forward);
+    return by_diagram(Direction::forward, steps) || (!function_.empty() && by_bounds(steps));
+  }
+
+  bool by_diagram(Direction direction, double steps) {
+    if (std::ranges::count(directions_, direction) == 0) return false;
+    // A rival that lacks only ties is nearly done.
+    if (has_exact_rival() && quota_.k != 0 && wide_->found().size() >= quota_.k) return false;
+    const auto failure = attempt([&](auto& found) { list_paths(direction, steps, found); });
+    if (failure && failure->for_memory) std::erase(directions_, direction);
+    return !failure;
+  }
+
+  bool by_bounds(double steps) {
+    Effort effort(exact_budget_, steps);
+    const LevelWeights weights = level_weights(layout_, problem_.inputs);
+    return !attempt([&](auto& found) { best_scores(function_, weights, quota_, effort, found); });
   }
 
   void list_paths(Direction direction, double steps, std::vector<CostedSet>& found) {
@@ -142,33 +147,35 @@ class Portfolio {
     cheapest(diagrams, family, costs_, quota, listing, found);
   }
 
-  bool by_solver(double steps) {
-    if (!has_solver_) return false;
-    if (!cores_) {
-      if (problem_.goal == Goal::implicants) simple_ = dual_rail(simple_);
-      cores_ = std::make_unique<CoreSearch>(simple_, problem_.inputs);
+  bool by_wide_search(double steps) {
+    if (problem_.goal == Goal::scores) return false;
+    if (!wide_) {
+      Effort effort(budget_.without_deadline(), kStepsForRails + steps);
+      wide_.emplace(problem_, effort);
     }
-    try {
-      Effort effort(exact_budget_, steps);
-      cores_->run(quota_, effort);
-      result_ = {cores_->found()};
+    if (!wide_->exact()) return false;
+    if (wide_->run(quota_, exact_budget_, steps)) {
+      result_ = {wide_->found()};
       return true;
-    } catch (const GaveUp&) {
-      keep(cores_->found());
-      return false;
     }
+    keep(wide_->found());
+    return false;
   }
 
   void settle_for_less() {
     std::vector<CostedSet>& sets = result_.sets;
     // With k sets in hand, only the search for their equals was cut short.
-    if (quota_.k != 0 && sets.size() >= quota_.k) return;
+    result_.more_ties = quota_.k != 0 && sets.size() >= quota_.k;
+    if (result_.more_ties) return;
     result_.stopped = true;
     if (!sets.empty()) result_.bound = sets.back().cost;
-    if (!add_unproven(Effort(budget_, Effort::kUnlimited)) && sets.empty() &&
-        !budget_.cancelled()) {
-      const Budget overtime = budget_.without_deadline();
-      add_unproven(Effort(overtime, kOvertimeSteps));
+    if (wide_) result_.bound = std::max(result_.bound, wide_->bound());
+    if (wide_ && !wide_->exact()) {
+      wide_->run({.k = std::max<std::size_t>(quota_.k, 1)}, budget_.portion(0.5),
+                 std::min(quota_.steps, kStepsForGoodSets));
+    }
+    if (!add_unproven({budget_, quota_.steps}) && sets.empty() && !budget_.cancelled()) {
+      add_unproven({budget_.without_deadline(), kOvertimeSteps});
     }
     if (sets.empty()) refuse(budget_);
     std::ranges::stable_sort(sets, {}, &CostedSet::cost);
@@ -177,8 +184,10 @@ class Portfolio {
   /// False if the effort ran out.
   bool add_unproven(Effort effort) {
     try {
-      if (cores_) {
-        add_from_solver(effort);
+      if (wide_) {
+        // Of sets that come in no order, the more the better.
+        const std::size_t spare = wide_->exact() ? quota_.ties : 0;
+        wide_->add_good_sets(result_.sets, std::max<std::size_t>(quota_.k + spare, 1), effort);
       } else if (result_.sets.empty() && !function_.empty()) {
         const auto set = greedy_score(function_, level_weights(layout_, problem_.inputs), effort);
         if (set) result_.sets = as_inputs({*set});
@@ -189,59 +198,53 @@ class Portfolio {
     }
   }
 
-  void add_from_solver(Effort& effort) {
-    const bool by_size = problem_.goal == Goal::models;
-    result_.bound =
-        std::max(result_.bound, by_size ? Cost{0, cores_->bound()} : Cost{cores_->bound()});
-    const std::vector<CostedSet> proven = result_.sets;
-    while (result_.sets.size() < quota_.k + quota_.ties || result_.sets.empty()) {
-      std::optional<CostedSet> set = cores_->any_other(effort);
-      if (!set) return;
-      if (std::ranges::find(proven, set->members, &CostedSet::members) == proven.end()) {
-        result_.sets.push_back(std::move(*set));
-      }
-    }
-  }
-
   const Problem& problem_;
   Quota quota_;
   const Budget& budget_;
   Budget exact_budget_;
-  Circuit simple_;
   Circuit layout_;
+  std::size_t inputs_ = 0;
   // By level.
   std::vector<Cost> costs_;
   std::vector<Levels> choices_;
   /// Those that have not run out of memory.
-  std::vector<Direction> directions_{Direction::backward};
-  bool has_solver_ = false;
-  std::unique_ptr<CoreSearch> cores_;
+  std::vector<Direction> directions_{Direction::backward, Direction::forward};
+  std::optional<WideSearch> wide_;
   /// Where sets are scored: the requirements, once they are compiled.
   Flat function_;
   Found result_;
 };
 
 Flat compiled(const Circuit& layout, const Budget& budget) {
-  int failures = 0;
-  for (double steps = kFirstSteps; failures < 2 && !budget.expired(); steps *= kGrowth) {
-    failures = 0;
+  Budget now = budget.without_deadline();
+  for (double steps = first_steps(layout);; steps *= kGrowth, now = budget) {
+    bool fits = false;
     for (const Direction direction : {Direction::backward, Direction::forward}) {
       try {
-        Effort effort(budget, steps + kFirstStepsForEachGate * layout.size());
+        Effort effort(now, steps);
         Diagrams diagrams(effort);
         return diagrams.flatten(compile(layout, direction, diagrams));
       } catch (const GaveUp& reason) {
-        failures += reason.for_memory ? 1 : 0;
+        fits |= !reason.for_memory;
       }
     }
+    if (!fits || budget.expired()) refuse(budget);
   }
-  refuse(budget);
 }
 
 }  // namespace
 
+void refuse(const Budget& budget) {
+  budget.check("searching for minimal explanations");
+  throw LimitError(
+      "no minimal explanation was found within the limits on time and memory; raise them with "
+      "--time-limit and --memory-limit");
+}
+
 Found search(const Problem& problem, const Quota& quota, const Budget& budget) {
-  return Portfolio(problem, quota, budget).run();
+  Found found = Portfolio(problem, quota, budget).run();
+  found.more_ties |= quota.room(found.sets) == 0;
+  return found;
 }
 
 std::vector<Weight> chances_given(const Problem& problem, std::span<const CostedSet> sets,
@@ -255,7 +258,7 @@ std::vector<Weight> chances_given(const Problem& problem, std::span<const Costed
   }
   std::vector<Weight> chances;
   for (const CostedSet& set : sets) {
-    budget.check("weighing explanations against the constraints");
+    budget.without_deadline().check("weighing explanations against the constraints");
     LevelWeights weights = free;
     for (const InputId member : set.members) {
       if (level_of[member] == 0) continue;

@@ -5,30 +5,16 @@
 #include <vector>
 
 #include "abduction/circuit.hpp"
-#include "abduction/cost.hpp"
+#include "abduction/problem.hpp"
 #include "base/budget.hpp"
 
 namespace abduce::abduction {
 
-/// What makes a set of inputs an explanation.
-enum class Goal {
-  /// With the other inputs false the requirements hold, and with no proper subset do they.
-  models,
-  /// It is a least set of values of choices that entails them.
-  implicants,
-  /// It holds only abducibles, and makes them more probable than any proper subset does.
-  scores
-};
-
-struct Problem {
-  Circuit circuit;
-  std::vector<Input> inputs;
-  Goal goal = Goal::models;
-};
-
 struct Found {
   /// The cheapest first.
   std::vector<CostedSet> sets;
+  /// Whether others may cost the same as the last that was asked for.
+  bool more_ties = false;
   /// Whether a limit ended the search. Every set is minimal even so, unless sets are scored.
   bool stopped = false;
   /// If so: no set that is left out costs less.
@@ -41,11 +27,15 @@ struct Found {
 constexpr std::size_t kListedOfTooMany = 10'000;
 
 /// Decision diagrams answer where the circuit is narrow, however large or many the sets are, and
-/// a SAT solver where it is not. They take turns, with more steps each time. Throws LimitError if
+/// `WideSearch` where it is not. They take turns, with more steps each time. Throws LimitError if
 /// the budget ends before any set is found.
 Found search(const Problem& problem, const Quota& quota, const Budget& budget);
 
-/// For each set of values of choices, the probability of the requirements given that set.
+/// Throws the LimitError of a search that has nothing to show.
+[[noreturn]] void refuse(const Budget& budget);
+
+/// For each set of values of choices, the probability of the requirements given that set. An easy
+/// circuit gets its answer even once the time is up.
 std::vector<Weight> chances_given(const Problem& problem, std::span<const CostedSet> sets,
                                   const Budget& budget);
 

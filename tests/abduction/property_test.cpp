@@ -7,10 +7,9 @@
 #include "abduction/arrange.hpp"
 #include "abduction/chances.hpp"
 #include "abduction/compile.hpp"
-#include "abduction/cores.hpp"
-#include "abduction/dual_rail.hpp"
 #include "abduction/encoding.hpp"
 #include "abduction/explain.hpp"
+#include "abduction/wide.hpp"
 #include "abduction/worlds.hpp"
 #include "support/random_network.hpp"
 #include "theory/appraiser.hpp"
@@ -96,22 +95,28 @@ Scores scores_of(const Encoding& encoding, const std::vector<CostedSet>& sets) {
   Scores scores;
   for (const CostedSet& set : sets) {
     Claims claims;
-    for (const InputId member : set.members) claims.insert(encoding.claims(member).front());
+    for (const InputId member : set.members) {
+      for (const std::string& claim : encoding.claims(member)) claims.insert(claim);
+    }
     scores[claims] = encoding.problem.goal == Goal::implicants ? set.cost.probability().value()
                                                                : set.score.value();
   }
   return scores;
 }
 
-void expect_from_solver(const Encoding& encoding, const Circuit& circuit, const Scores& wanted) {
+void expect_from_wide_searches(const Encoding& encoding, const Circuit& circuit,
+                               const Scores& wanted) {
   const Budget budget;
   Effort effort(budget, Effort::kUnlimited);
   CoreSearch in_order(circuit, encoding.problem.inputs);
   in_order.run({}, effort);
-  expect_same(scores_of(encoding, in_order.found()), wanted);
-  EXPECT_TRUE(std::ranges::is_sorted(in_order.found(), {}, [](const CostedSet& set) {
-    return set.cost.surprise + set.cost.size;
-  }));
+  PartitionSearch partition(circuit, encoding.problem.inputs, effort);
+  partition.run({}, effort);
+  for (const std::vector<CostedSet>* found : {&in_order.found(), &partition.found()}) {
+    EXPECT_EQ(found->size(), wanted.size());
+    expect_same(scores_of(encoding, *found), wanted);
+    EXPECT_TRUE(std::ranges::is_sorted(*found, {}, [](auto& set) { return set.cost.total(); }));
+  }
 
   CoreSearch unordered(circuit, encoding.problem.inputs);
   std::vector<CostedSet> sets;
@@ -156,20 +161,44 @@ TEST(RandomPrograms, WithNothingDeclaredExceptionsGoLast) {
   });
 }
 
-TEST(RandomPrograms, TheSolverFindsTheSameSetsOfAbducibles) {
+TEST(RandomPrograms, WideSearchesFindTheSameSetsOfAbducibles) {
   for_random({.abducibles = 7}, [](Case& one) {
     const Encoding encoding(one.program, one.request, one.budget);
-    expect_from_solver(encoding, encoding.problem.circuit, one.oracle.undominated());
+    expect_from_wide_searches(encoding, encoding.problem.circuit, one.oracle.undominated());
   });
 }
 
-TEST(RandomPrograms, TheSolverFindsTheSameSetsOfChoices) {
-  const Shape unate{.choices = 5, .negation = false, .disjunctions = false, .constraints = false};
-  for_random(unate, [](Case& one) {
+TEST(RandomPrograms, WideSearchesFindTheSameSetsOfChoicesWhereTheRailsAreComplete) {
+  for (const bool unate : {true, false}) {
+    int complete = 0;
+    const Shape shape{
+        .choices = 5, .negation = !unate, .disjunctions = !unate, .constraints = false};
+    for_random(shape, [&](Case& one) {
+      const Encoding encoding(one.program, one.request, one.budget);
+      Effort effort(one.budget, Effort::kUnlimited);
+      const DualRail rails = dual_rail(encoding.problem, effort);
+      EXPECT_TRUE(rails.complete || !unate);
+      if (!rails.complete) return;
+      ++complete;
+      expect_from_wide_searches(encoding, rails.circuit, one.oracle.entailing());
+    });
+    EXPECT_GT(complete, 50);
+  }
+}
+
+TEST(RandomPrograms, GoodSetsOfChoicesAreMinimalOnesThatEntail) {
+  for_random({.choices = 5, .constraints = false}, [](Case& one) {
     const Encoding encoding(one.program, one.request, one.budget);
-    const Circuit circuit = simplified(encoding.problem.circuit);
-    ASSERT_TRUE(is_unate(circuit, encoding.problem.inputs));
-    expect_from_solver(encoding, dual_rail(circuit), one.oracle.entailing());
+    Effort effort(one.budget, Effort::kUnlimited);
+    WideSearch search(encoding.problem, effort);
+    std::vector<CostedSet> sets;
+    search.add_good_sets(sets, 4, effort);
+    const Scores wanted = one.oracle.entailing();
+    EXPECT_EQ(sets.empty(), wanted.empty());
+    for (const auto& [claims, score] : scores_of(encoding, sets)) {
+      ASSERT_TRUE(wanted.contains(claims)) << ::testing::PrintToString(claims);
+      EXPECT_NEAR(score, wanted.at(claims), 1e-10);
+    }
   });
 }
 

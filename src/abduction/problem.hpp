@@ -5,13 +5,30 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "abduction/circuit.hpp"
 #include "base/weight.hpp"
 
 namespace abduce::abduction {
+
+/// What makes a set of inputs an explanation.
+enum class Goal {
+  /// With the other inputs false the requirements hold, and with no proper subset do they.
+  models,
+  /// It is a least set of values of choices that entails them.
+  implicants,
+  /// It holds only abducibles, and makes them more probable than any proper subset does.
+  scores
+};
+
+struct Problem {
+  Circuit circuit;
+  std::vector<Input> inputs;
+  Goal goal = Goal::models;
+  /// By input: the wire that says that its choice takes that value; `kFalse` if none does.
+  std::vector<Wire> taken;
+};
 
 /// What a set is ranked by: the more probable first, and then the smaller. Surprise is -ln P in
 /// fixed point, so that sums do not depend on their order and a subset always costs less.
@@ -24,6 +41,8 @@ struct Cost {
   }
   static constexpr Cost infinite() { return {std::numeric_limits<std::int64_t>::max() / 2}; }
 
+  /// As one number, whose order differs only within the rounding of the surprise.
+  [[nodiscard]] std::int64_t total() const { return surprise + size; }
   [[nodiscard]] Weight probability() const { return Weight::from_log(-surprise / kUnitsInOneNat); }
 
   friend Cost operator+(Cost a, Cost b) { return {a.surprise + b.surprise, a.size + b.size}; }
@@ -42,12 +61,14 @@ struct CostedSet {
   Weight score = 1;
 };
 
-/// How many sets to find.
+/// How many sets to find, and how hard to try.
 struct Quota {
   /// 0 is all.
   std::size_t k = 0;
   /// Up to this many more that cost the same as the last of those.
   std::size_t ties = 0;
+  /// About the most steps that any one method may take.
+  double steps = std::numeric_limits<double>::infinity();
 
   /// How many are still wanted after `found`.
   [[nodiscard]] std::size_t room(const std::vector<CostedSet>& found) const {

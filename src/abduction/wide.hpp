@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "abduction/cores.hpp"
+#include "abduction/dual_rail.hpp"
+#include "abduction/partition.hpp"
+
+namespace abduce::abduction {
+
+/// The searches for a problem that is too wide for diagrams. Its goal must not be scores, and it
+/// must outlive this.
+class WideSearch {
+ public:
+  WideSearch(const Problem& problem, Effort& effort);
+  WideSearch(const WideSearch&) = delete;
+  WideSearch& operator=(const WideSearch&) = delete;
+  ~WideSearch() = default;
+
+  /// Whether `run` finds the best sets. If not, it only makes `good_sets` better.
+  [[nodiscard]] bool exact() const { return rails_.complete; }
+  /// Gives each search so many more steps. True once one has met the quota, or found every set.
+  bool run(const Quota& quota, const Budget& budget, double steps);
+  /// The cheapest first.
+  [[nodiscard]] const std::vector<CostedSet>& found() const;
+  /// No set that is yet to be found costs less.
+  [[nodiscard]] Cost bound() const;
+
+  /// Adds other minimal sets, cheap or not, until there are `count`. Throws `GaveUp`.
+  void add_good_sets(std::vector<CostedSet>& sets, std::size_t count, Effort& effort);
+
+ private:
+  CostedSet without_spare_choices(CostedSet set, Effort& effort);
+
+  const Problem& problem_;
+  /// For abducibles, just the circuit.
+  DualRail rails_;
+  CoreSearch cores_;
+  std::optional<PartitionSearch> partition_;
+  /// Of the worlds in which the requirements fail.
+  Circuit failure_;
+  std::optional<Solver> refuter_;
+};
+
+}  // namespace abduce::abduction
