@@ -30,8 +30,8 @@ void set_method(const Model& model, const CaseOptions& options, cases::Subject& 
     subject.explain = [&model, best](Question question, const Budget& budget) {
       question.limits = {.threads = 1,
                          .time_limit = question.limits.time_limit,
-                         .memory_limit = question.limits.memory_limit};
-      budget.check("explaining the cases");
+                         .memory_limit = question.limits.memory_limit,
+                         .cancelled = [&budget] { return budget.expired(); }};
       return api::explain_minimal(model, question, best).ranking;
     };
   } else if (best.method != Method::map && best.method != Method::automatic) {

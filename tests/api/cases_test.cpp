@@ -10,6 +10,7 @@
 #include "abduce/builder.hpp"
 #include "api/loaded_model.hpp"
 #include "base/output_file.hpp"
+#include "cases/best_explanation.hpp"
 #include "explain/findings.hpp"
 #include "support/enumeration.hpp"
 #include "support/random_network.hpp"
@@ -441,6 +442,19 @@ TEST(Cases, OtherMethodsAskEachCase) {
   EXPECT_EQ(text(results, "explanation", 1), "bronc");
   options.question.rank = Rank::bayes_factor;
   EXPECT_THROW(answer_cases(asia(), {cells("xray", {"yes"})}, options), UsageError);
+}
+
+TEST(Cases, ACaseThatIsTooHardFailsAlone) {
+  cases::Sheet sheet;
+  const cases::ExplanationColumns columns(sheet);
+  cases::Block block;
+  block.reset(1, 0);
+  sheet.reset(1);
+  const cases::Explainer give_up = [](const auto&, const Budget&) -> Ranking {
+    throw LimitError("too hard");
+  };
+  cases::explain_each(block, {}, give_up, columns, Budget());
+  EXPECT_EQ(block.errors[0], "too hard");
 }
 
 TEST(Cases, ProgramsTakeAtomsAsColumns) {
