@@ -83,7 +83,7 @@ struct LearnedTheory {
   std::vector<std::string> warnings;
 };
 
-/// `task` is a folder with `bk.pl`, `exs.pl` and perhaps `bias.pl`, or an Aleph `.b` file.
+/// `task` is a folder with `bk.pl`, `exs.pl` and perhaps `bias.pl`, or a file of Aleph's.
 LearnedTheory learn(const std::filesystem::path& task, const LearnOptions& options = {});
 LearnedTheory learn(const PrologInput& background, const PrologInput& examples,
                     const LearnOptions& options = {});

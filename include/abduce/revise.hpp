@@ -74,7 +74,7 @@ struct ReviseOptions {
   /// How many theories to keep in play. Places beyond the theories given go to runners-up.
   std::size_t rivals = 0;
   Criterion rank = Criterion::mean_course;
-  /// Multiplies the work that the search for each revision may do.
+  /// Multiplies the work that the search for each extension and revision may do.
   double effort = 1;
   /// A time limit or a cancellation ends the run after the last observation that was met in full.
   Limits limits;

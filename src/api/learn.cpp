@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "learn/deploy.hpp"
 #include "learn/induce.hpp"
+#include "learn/positive_only.hpp"
 #include "learn/task.hpp"
 #include "logic/writer.hpp"
 
@@ -46,10 +47,6 @@ void warn_of_contradictions(const Examples& examples, std::vector<std::string>& 
   std::erase_if(both, [&](Term atom) { return !positive.contains(atom); });
   if (!both.empty()) {
     warnings.push_back("both positive and negative: " + listed(texts(both), "and", 5));
-  }
-  if (examples.negative.empty()) {
-    warnings.emplace_back(
-        "with no negative example, nothing counts against a rule that is too general");
   }
 }
 
@@ -106,8 +103,16 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
   if (options.test)
     test = theory::read_examples(theory::read_source(*options.test), task.background);
 
+  const LearningSettings& settings = options.settings;
+  learning::validate(settings);
+  std::optional<learning::Induction> weighed;
+  if (task.examples.negative.empty() && !settings.mode && settings.noise == 0) {
+    weighed = learning::induce_from_positives(task.background, task.examples, task.bias, settings,
+                                              budget);
+  }
   learning::Induction found =
-      learning::induce(task.background, task.examples, task.bias, options.settings, budget);
+      weighed ? *weighed
+              : learning::induce(task.background, task.examples, task.bias, settings, budget);
   LearnedTheory result{.kind = found.kind,
                        .reason = found.reason,
                        .exact = found.finished,
@@ -118,6 +123,10 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
                        .limits_met = found.limits_met,
                        .warnings = task.bias.warnings};
   warn_of_contradictions(task.examples, result.warnings);
+  if (task.examples.negative.empty() && !weighed) {
+    result.warnings.emplace_back(
+        "with no negative example, nothing counts against a rule that is too general");
+  }
   for (const logic::Clause& rule : found.rules) {
     result.rules.push_back(logic::clause_text(rule.head, rule.body));
   }
@@ -133,8 +142,7 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
   result.program = program_text(task, found, clauses);
   if (test) {
     const logic::Program program = learning::deployed(task.background, clauses);
-    result.test =
-        coverage(*test, learning::wrong_examples(program, *test, budget.without_deadline()));
+    result.test = coverage(*test, learning::wrong_examples(program, *test, budget));
   }
   return result;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "abduce/error.hpp"
+#include "learn/deploy.hpp"
 #include "learn/revise/rivals.hpp"
 #include "logic/writer.hpp"
 #include "theory/background.hpp"
@@ -93,7 +94,7 @@ class Reviser::State {
   [[nodiscard]] bool stopped() const { return budget_.expired(); }
 
   [[nodiscard]] Revision result() const {
-    Revision revision{steps_, rivals_.standings(budget_.without_deadline()), criterion_};
+    Revision revision{steps_, rivals_.standings(learning::unstoppable(budget_)), criterion_};
     revision.left_out = left_out_;
     revision.exact = left_out_ == 0 && rivals_.exact() &&
                      std::ranges::all_of(revision.theories, [](const RevisedTheory& theory) {

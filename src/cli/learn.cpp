@@ -1,9 +1,13 @@
 #include "abduce/learn.hpp"
 
+#include <fmt/core.h>
+
 #include <exception>
+#include <filesystem>
 #include <memory>
 
 #include "abduce/error.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 
 namespace abduce::cli {
@@ -17,7 +21,31 @@ struct Arguments {
   LearnOptions options;
 };
 
+/// Fails before the theory can replace a file that it is learned from.
+void check_output(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  if (!arguments.output) return;
+  const fs::path output = *arguments.output;
+  const fs::path task = arguments.task;
+  std::vector<fs::path> inputs = {task, arguments.test.value_or(""), arguments.bias.value_or("")};
+  for (const char* extension : {".f", ".n"}) {
+    inputs.push_back(fs::path(task).replace_extension(extension));
+  }
+  // In a task's folder, names are matched in any letter case.
+  const std::string name = fold_case(output.filename().string());
+  if (name == "bk.pl" || name == "exs.pl" || name == "bias.pl" || name.ends_with(".b") ||
+      name.ends_with(".f") || name.ends_with(".n")) {
+    inputs.push_back(task / output.filename());
+  }
+  for (const fs::path& input : inputs) {
+    if (std::error_code ignored; fs::equivalent(input, output, ignored)) {
+      throw UsageError(fmt::format("-o would replace {}, which the task needs", input.string()));
+    }
+  }
+}
+
 int run_learn(Arguments& arguments, Session& session) {
+  check_output(arguments);
   LearnOptions& options = arguments.options;
   options.limits = session.limits();
   if (arguments.test) options.test = PrologInput::file(*arguments.test);
@@ -51,7 +79,7 @@ Command learn_command() {
                   {"abduce learn examples/recalls --test examples/recalls/test.pl",
                    "abduce learn examples/recalls --mode descriptional -o -"}};
   command.argument("TASK", arguments->task,
-                   "A folder with bk.pl, exs.pl and perhaps bias.pl, or Aleph's .b file");
+                   "A folder with bk.pl, exs.pl and perhaps bias.pl, or Aleph's .b or .pl file");
   command.option("-o,--output", "FILE", arguments->output,
                  "Write the theory as Prolog; - prints only that");
   command.choice<LearningMode>(
@@ -67,7 +95,7 @@ Command learn_command() {
                  "Report accuracy on these pos and neg examples");
   command.option("--bias", "FILE", arguments->bias, "Use this bias, in Popper's notation");
   command.option("--effort", "TIMES", settings.effort,
-                 "Multiply the work that the search may do (default 1, a few seconds at most)");
+                 "Multiply the work that the search may do (default 1, a few seconds)");
   command.run = [arguments](Session& session) { return run_learn(*arguments, session); };
   return command;
 }

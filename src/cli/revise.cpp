@@ -174,7 +174,8 @@ Command revise_command() {
   command.option("--save-rivals", "FOLDER", arguments->rivals_folder,
                  "Write every theory in play, as rival1.pl, rival2.pl, ...");
   add_input_option(command, "--bias", options.bias, "What revisions may say, as Popper's bias.pl");
-  command.option("--effort", "X", options.effort, "Search X times as hard for each revision");
+  command.option("--effort", "X", options.effort,
+                 "Search X times as hard for each extension and revision");
   command.flag("--json-lines", arguments->json_lines,
                "Print a line of JSON for each step as it is taken, and one for the outcome");
   command.run = [arguments](Session& session) {

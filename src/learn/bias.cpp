@@ -21,7 +21,8 @@ std::string Bias::describe(const Mode& mode) const {
   for (const Argument& argument : mode.arguments) {
     names.push_back(kSigns[static_cast<std::size_t>(argument.role)] + types[argument.type].name);
   }
-  if (names.size() == 2 && mode.pattern.name().find_first_of("<=>") == 0) {
+  if (names.size() == 2 && mode.pattern.arity() == 2 &&
+      mode.pattern.name().find_first_of("<=>\\") == 0) {
     return names[0] + " " + std::string(mode.pattern.name()) + " " + names[1];
   }
   return logic::to_text(mode.pattern, {.variable_names = names});

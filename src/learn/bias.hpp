@@ -33,10 +33,18 @@ struct Argument {
   Role role = Role::either;
 };
 
+/// The tests that an inferred bias has beside the background's own predicates.
+enum class Guard : std::uint8_t {
+  none,
+  comparison,  ///< of numbers
+  exclusion,   ///< `\==` or `\+`, which is sound only on variables that the body binds
+};
+
 /// One way to use a predicate. Variable n of `pattern` stands for argument n.
 struct Mode {
   Term pattern;
   std::vector<Argument> arguments;
+  Guard guard = Guard::none;
 };
 
 /// The clauses that may be learned. The default sizes are Popper's.
@@ -74,10 +82,9 @@ struct Bias {
 Bias read_popper_bias(const Source& source, const logic::Program& background,
                       const theory::Examples& examples);
 
-/// A bias from the data alone, with recursion, invention and constants. Bodies may use
-/// `predicates`, or if that is empty all that the background defines.
-Bias infer_bias(const logic::Program& background, const theory::Examples& examples,
-                std::span<const logic::Functor> predicates = {});
+/// A bias from the data alone, with recursion, invention, constants and guards. Bodies may use all
+/// that the background defines.
+Bias infer_bias(const logic::Program& background, const theory::Examples& examples);
 
 /// A predicate as far as the user has declared it; either list may be empty.
 struct Declaration {

@@ -100,6 +100,11 @@ std::vector<Catalogue::Entry> Catalogue::refine(const std::vector<Entry>& parent
 
 bool Catalogue::may_finish(const Clause& parent, const Scope& scope, const Literal& literal,
                            bool now) const {
+  // Guards would multiply the list, so one may only end a base case, or order two variables.
+  const Mode& mode = *literal.form->mode;
+  const bool orders = mode.guard == Guard::comparison && literal.form->inputs.size() == 2;
+  if (mode.guard != Guard::none && !(now && (orders || kind_ == Kind::base))) return false;
+
   std::size_t calls = literal.form->recursive ? 1 : 0;
   std::uint32_t loose = scope.singletons() & ~variables_of(literal);
   for (const std::size_t i : literal.form->outputs) loose |= 1U << literal.variables[i];

@@ -9,6 +9,7 @@ namespace abduce::learning {
 namespace {
 
 /// Where any order will do, the one that reads best: each literal goes on from its first argument.
+/// Exclusions come last, so that the clause also answers a call with unbound arguments.
 std::vector<Literal> in_reading_order(std::vector<Literal> body, std::size_t head_variables) {
   const auto is_pure = [](const Literal& literal) {
     const Form& form = *literal.form;
@@ -16,10 +17,13 @@ std::vector<Literal> in_reading_order(std::vector<Literal> body, std::size_t hea
            (form.relation->stored() || form.invention != nullptr) &&
            positions_with(*form.mode, Role::in) == 0;
   };
-  if (!std::ranges::all_of(body, is_pure)) return body;
+  const auto end = std::stable_partition(body.begin(), body.end(), [](const Literal& literal) {
+    return literal.form->mode->guard != Guard::exclusion;
+  });
+  if (!std::all_of(body.begin(), end, is_pure)) return body;
   std::uint64_t known = (std::uint64_t{1} << head_variables) - 1;
-  for (auto next = body.begin(); next != body.end(); ++next) {
-    const auto best = std::ranges::min_element(next, body.end(), {}, [&](const Literal& literal) {
+  for (auto next = body.begin(); next != end; ++next) {
+    const auto best = std::ranges::min_element(next, end, {}, [&](const Literal& literal) {
       const std::uint64_t used = variables_of(literal);
       return std::tuple((used & ~known) != 0, (used & known) == 0,
                         (known >> literal.variables[0] & 1) == 0);
@@ -28,6 +32,15 @@ std::vector<Literal> in_reading_order(std::vector<Literal> body, std::size_t hea
     known |= variables_of(*next);
   }
   return body;
+}
+
+/// Whether a recursive call has other inputs than the head.
+bool makes_progress(const Literal& call) {
+  const Positions inputs = positions_with(*call.form->mode, Role::in);
+  for (std::size_t i = 0; i < call.form->relation->arity(); ++i) {
+    if ((inputs == 0 || (inputs >> i & 1) != 0) && call.variables[i] != i) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -116,6 +129,9 @@ bool Scope::allows(const Slot& slot, unsigned index) const {
     const Variable& input = variable_[slot.variables[i]];
     if (form.mode->arguments[form.inputs[i]].role != Role::in) continue;
     if (input.ready_after > clause_.body.size() || input.depth >= bias.max_depth) return false;
+    if (form.mode->guard == Guard::exclusion && (missing_ >> slot.variables[i] & 1) != 0) {
+      return false;
+    }
   }
   for (const std::size_t i : form.outputs) {
     const TypeId type = form.mode->arguments[i].type;
@@ -130,31 +146,26 @@ bool Scope::allows(const Slot& slot, unsigned index) const {
   return !is_redundant(literal(slot, index));
 }
 
-// A literal that agrees with another on a key repeats it or contradicts it, and a recursive call
-// with the inputs of the head makes no progress.
+// A literal that agrees with another on a key repeats it or contradicts it. But it is the only way
+// to say that two variables of the head are equal, as in `f(A,B) :- empty(A), empty(B).`
 bool Scope::is_redundant(const Literal& literal) const {
   const Form& form = *literal.form;
   const std::size_t arity = form.relation->arity();
-  if (form.recursive) {
-    const bool directed = positions_with(*form.mode, Role::in) != 0;
-    bool moves = false;
-    for (std::size_t i = 0; i < arity; ++i) {
-      const bool counts = !directed || form.mode->arguments[i].role == Role::in;
-      moves = moves || (counts && literal.variables[i] != i);
-    }
-    if (!moves) return true;
-  }
+  if (form.recursive && !makes_progress(literal)) return true;
   for (const Literal& other : clause_.body) {
     if (other.form->relation != form.relation) continue;
     unsigned agree = 0;
+    bool equates = false;
     for (std::size_t i = 0; i < arity; ++i) {
       if (other.variables[i] == literal.variables[i] &&
           other.form->constants[i] == form.constants[i]) {
         agree |= 1U << i;
+      } else if (std::max(other.variables[i], literal.variables[i]) < head_variables_) {
+        equates = true;
       }
     }
     for (const Positions key : language_.keys(*form.relation)) {
-      if ((key & ~agree) == 0) return true;
+      if ((key & ~agree) == 0 && !equates) return true;
     }
     // A second copy of a literal can wait until the first one's variables are put to use, unless
     // the use is a test that needs them both.

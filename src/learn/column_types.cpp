@@ -26,7 +26,8 @@ void join_similar(const Numbers& columns_of, std::size_t count, theory::Disjoint
     for (const auto& [b, both] : shared[a]) {
       const double similarity = both / (shared[a].at(a) + shared[b].at(b) - both);
       if (similarity >= 0.25) sets.join(a, b);
-      if (b == a || similarity <= best) continue;
+      const bool is_mostly_shared = 2 * both >= std::min(shared[a].at(a), shared[b].at(b));
+      if (b == a || similarity <= best || !is_mostly_shared) continue;
       best = similarity;
       nearest = b;
     }

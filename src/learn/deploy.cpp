@@ -10,6 +10,7 @@
 #include "logic/analysis.hpp"
 #include "logic/prover.hpp"
 #include "logic/writer.hpp"
+#include "theory/grounder.hpp"
 
 namespace abduce::learning {
 namespace {
@@ -79,19 +80,13 @@ std::vector<Functor> heads_of(std::span<const logic::Clause> clauses) {
 bool proves(logic::Prover& prover, Term atom) {
   try {
     return prover.prove(atom, {}, kStepsPerExample) == logic::Outcome::stopped;
-  } catch (const InputError&) {
+  } catch (const Error&) {
     return false;
   }
 }
 
-}  // namespace
-
-logic::Clause make_clause(Term head, Term body, logic::Terms& terms) {
-  const Term whole = terms.canonical(
-      terms.make(logic::Known::rule, {head, body ? body : terms.make(logic::Known::truth)}));
-  return {.head = whole.arg(0), .body = whole.arg(1), .variables = whole.variables()};
-}
-
+/// The recursive predicates of `clauses`, but for those whose one recursive call is on a proper
+/// part of the first argument, which end without a table.
 std::vector<Functor> needing_tables(const logic::Program& background,
                                     std::span<const logic::Clause> clauses) {
   const logic::Program layer = layer_of(background, clauses);
@@ -114,6 +109,14 @@ std::vector<Functor> needing_tables(const logic::Program& background,
   return heads;
 }
 
+}  // namespace
+
+logic::Clause make_clause(Term head, Term body, logic::Terms& terms) {
+  const Term whole = terms.canonical(
+      terms.make(logic::Known::rule, {head, body ? body : terms.make(logic::Known::truth)}));
+  return {.head = whole.arg(0), .body = whole.arg(1), .variables = whole.variables()};
+}
+
 std::string directives(const logic::Program& background, std::span<const logic::Clause> clauses) {
   std::string text;
   for (const Functor head : heads_of(clauses)) {
@@ -134,15 +137,19 @@ logic::Program deployed(const logic::Program& background, std::span<const logic:
   return layer;
 }
 
+Budget unstoppable(const Budget& budget) {
+  return Budget({.threads = budget.threads(), .memory_limit = budget.memory()});
+}
+
 theory::Examples wrong_examples(const logic::Program& program, const theory::Examples& examples,
                                 const Budget& budget) {
-  std::vector<Term> atoms = examples.positive;
-  atoms.insert(atoms.end(), examples.negative.begin(), examples.negative.end());
+  const std::vector<Term> atoms = theory::all_atoms(examples);
+  const Budget to_the_end = unstoppable(budget);
   std::vector<char> proved(atoms.size());
   const std::size_t blocks = (atoms.size() + kExamplesPerBlock - 1) / kExamplesPerBlock;
   parallel_for(blocks, budget.threads(), [&](std::size_t block, unsigned) {
     // A prover for each block, so that what is tabled does not depend on the threads.
-    logic::Prover prover(program, {.unknown_fails = true}, budget);
+    logic::Prover prover(program, {.unknown_fails = true}, to_the_end);
     const std::size_t end = std::min(atoms.size(), (block + 1) * kExamplesPerBlock);
     for (std::size_t i = block * kExamplesPerBlock; i < end; ++i) {
       proved[i] = static_cast<char>(proves(prover, atoms[i]));

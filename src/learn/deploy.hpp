@@ -14,10 +14,9 @@ namespace abduce::learning {
 /// `head :- body`; a null body makes a fact.
 logic::Clause make_clause(logic::Term head, logic::Term body, logic::Terms& terms);
 
-/// The recursive predicates of `clauses`, but for those whose one recursive call is on a proper
-/// part of the first argument, which end without a table.
-std::vector<logic::Functor> needing_tables(const logic::Program& background,
-                                           std::span<const logic::Clause> clauses);
+inline bool same_clause(const logic::Clause& a, const logic::Clause& b) {
+  return a.head == b.head && a.body == b.body;
+}
 
 /// The `:- multifile` and `:- table` lines that SWI-Prolog needs before `clauses`.
 std::string directives(const logic::Program& background, std::span<const logic::Clause> clauses);
@@ -25,8 +24,12 @@ std::string directives(const logic::Program& background, std::span<const logic::
 /// `clauses` in a layer over `background`, tabled where they need it.
 logic::Program deployed(const logic::Program& background, std::span<const logic::Clause> clauses);
 
+/// The same threads and memory, with no deadline or cancellation: for work that steps bound, and
+/// that a search which is stopped still needs for its result.
+Budget unstoppable(const Budget& budget);
+
 /// The positives that `program` does not prove and the negatives that it does. An error, or a
-/// proof that passes five million steps, proves nothing.
+/// proof that passes five million steps, proves nothing. It runs to its end whatever the budget.
 theory::Examples wrong_examples(const logic::Program& program, const theory::Examples& examples,
                                 const Budget& budget);
 

@@ -149,23 +149,27 @@ void Expander::look_up(std::size_t depth, const Bindings& bindings) {
 }
 
 std::uint64_t Expander::compute(const Group& group, const Term* key) {
+  if (group.kind == Group::Kind::compared) return ask(group, key);
   Memo& memo = memos_[static_cast<std::size_t>(&group - language_.groups().data())];
   const auto [number, is_new] = memo.keys.insert(key);
   if (is_new) {
     // Which thread meets a key first is chance, so this work must not be counted.
     const std::uint64_t steps = oracle_.steps;
-    std::uint64_t holding = 0;
-    for (std::size_t bit = 0; bit < group.forms.size(); ++bit) {
-      const Form& form = *group.forms[bit];
-      Tuple call = form.constants;
-      for (std::size_t i = 0; i < form.inputs.size(); ++i) call[form.inputs[i]] = key[i];
-      if (oracle_.answers(*form.relation, call.data()).count > 0)
-        holding |= std::uint64_t{1} << bit;
-    }
-    memo.holding.push_back(holding);
+    memo.holding.push_back(ask(group, key));
     oracle_.steps = steps;
   }
   return memo.holding[number];
+}
+
+std::uint64_t Expander::ask(const Group& group, const Term* key) {
+  std::uint64_t holding = 0;
+  for (std::size_t bit = 0; bit < group.forms.size(); ++bit) {
+    const Form& form = *group.forms[bit];
+    Tuple call = form.constants;
+    for (std::size_t i = 0; i < form.inputs.size(); ++i) call[form.inputs[i]] = key[i];
+    if (oracle_.answers(*form.relation, call.data()).count > 0) holding |= std::uint64_t{1} << bit;
+  }
+  return holding;
 }
 
 }  // namespace abduce::learning

@@ -70,7 +70,9 @@ class Expander {
   void count(const Clause& clause, std::span<const Tally> prices, Bits& examples,
              std::size_t first_word, std::size_t end_word);
   void look_up(std::size_t depth, const Bindings& bindings);
+  /// A bit for each form of a group that is not stored, if it holds of these inputs.
   std::uint64_t compute(const Group& group, const Term* key);
+  std::uint64_t ask(const Group& group, const Term* key);
 
   const Language& language_;
   const Sample& sample_;

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "abduce/error.hpp"
+#include "learn/deploy.hpp"
 #include "learn/jury.hpp"
 #include "learn/propose.hpp"
 #include "logic/writer.hpp"
@@ -21,18 +22,6 @@ using theory::Examples;
 constexpr std::size_t kWindow = 1500;
 constexpr std::size_t kCounterexamples = 300;
 constexpr std::size_t kRounds = 8;
-
-void validate(const LearningSettings& settings) {
-  if (!(settings.noise >= 0 && settings.noise < 1)) {
-    throw UsageError(fmt::format("--noise must be from 0 to below 1, not {}", settings.noise));
-  }
-  if (settings.noise > 0 && settings.mode && settings.mode != LearningMode::explanatory) {
-    throw UsageError("--noise applies only to the explanatory mode");
-  }
-  if (!(settings.effort > 0) || !std::isfinite(settings.effort)) {
-    throw UsageError(fmt::format("--effort must be above 0, not {}", settings.effort));
-  }
-}
 
 /// Adds at most `most` of `atoms`, drawn by their hashes, that `window` does not have yet.
 bool widen(std::vector<Term>& window, std::vector<Term> atoms, std::size_t most) {
@@ -114,6 +103,18 @@ std::vector<Examples> by_predicate(const Examples& examples) {
 
 }  // namespace
 
+void validate(const LearningSettings& settings) {
+  if (!(settings.noise >= 0 && settings.noise < 1)) {
+    throw UsageError(fmt::format("--noise must be from 0 to below 1, not {}", settings.noise));
+  }
+  if (settings.noise > 0 && settings.mode && settings.mode != LearningMode::explanatory) {
+    throw UsageError("--noise applies only to the explanatory mode");
+  }
+  if (!(settings.effort > 0) || !std::isfinite(settings.effort)) {
+    throw UsageError(fmt::format("--effort must be above 0, not {}", settings.effort));
+  }
+}
+
 Induction induce(const logic::Program& background, const Examples& examples, const Bias& bias,
                  const LearningSettings& settings, const Budget& budget) {
   validate(settings);
@@ -128,9 +129,7 @@ Induction induce(const logic::Program& background, const Examples& examples, con
     const Budget share = budget.portion(1 / static_cast<double>(parts.size() - i));
     const Induction part = induce_one(background, parts[i], bias, settings, share);
     for (const logic::Clause& rule : part.rules) {
-      const auto same = [&](const logic::Clause& held) {
-        return held.head == rule.head && held.body == rule.body;
-      };
+      const auto same = [&](const logic::Clause& held) { return same_clause(held, rule); };
       if (std::ranges::none_of(rules, same)) rules.push_back(rule);
     }
     for (const std::string& limit : part.limits_met) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "abduce/learn.hpp"
@@ -11,6 +12,9 @@
 #include "theory/examples.hpp"
 
 namespace abduce::learning {
+
+/// Among the limits met, if more work might have found more.
+constexpr std::string_view kEffortLimit = "the work allowed (--effort)";
 
 struct Induction {
   /// The criterion that the rules meet; unset if none were found that meet the one asked for.
@@ -28,9 +32,12 @@ struct Induction {
   bool finished = true;
 };
 
+/// Throws UsageError for a setting out of range.
+void validate(const LearningSettings& settings);
+
 /// Learns rules for the heads of `bias`. To keep clauses, put them in a layer of `background`
 /// (`Program::over`): the positives that they prove need no rule, and they serve as base cases.
-/// The work is bounded by `settings.effort` (1 is at most a few seconds), and the result does not
+/// The work is bounded by `settings.effort` (1 is a few seconds), and the result does not
 /// depend on the number of threads.
 Induction induce(const logic::Program& background, const theory::Examples& examples,
                  const Bias& bias, const LearningSettings& settings, const Budget& budget);

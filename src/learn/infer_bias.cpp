@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <set>
 
 #include "learn/bias.hpp"
@@ -20,6 +21,20 @@ constexpr std::size_t kProbesPerSignature = 24;
 constexpr std::size_t kMostSignatures = 128;
 /// A type with no more values than this is a set of labels, which rules may name.
 constexpr std::size_t kFewValues = 16;
+
+enum class ValueKind : std::uint8_t { list, number, other };
+
+ValueKind kind_of(Term value) {
+  if (is_list(value)) return ValueKind::list;
+  return value.is_number() ? ValueKind::number : ValueKind::other;
+}
+
+/// The types of a predicate's arguments, in each way that it can be used.
+using Signatures = std::set<std::vector<TypeId>>;
+
+bool is_mixed(const std::vector<TypeId>& types) {
+  return std::ranges::adjacent_find(types, std::not_equal_to{}) != types.end();
+}
 
 /// Works out the types and directions that declarations leave open.
 class ModeFinder {
@@ -42,7 +57,10 @@ class ModeFinder {
     }
     const std::vector<TypeId> types = infer_types(columns, !unlisted.empty(), bias_);
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      for (const Term value : columns[i].values) note(value, types[i]);
+      for (const Term value : columns[i].values) {
+        note(value, types[i]);
+        if (value.is(logic::Known::cons)) item_kinds_.insert(kind_of(value.arg(0)));
+      }
     }
     auto type = types.begin();
     for (const Declaration* declaration : listed) {
@@ -115,6 +133,15 @@ class ModeFinder {
     if (value.is_number()) number_type_ = number_type_.value_or(type);
   }
 
+  /// A predicate such as `cons/3` takes anything, but is meant to make lists like those given.
+  [[nodiscard]] bool is_like_the_data(Term value) const {
+    if (!value.is(logic::Known::cons) || type_of_.contains(value)) return true;
+    const std::optional<std::vector<Term>> items = logic::list_items(value);
+    return items && std::ranges::all_of(*items, [&](Term item) {
+             return item_kinds_.empty() || item_kinds_.contains(kind_of(item));
+           });
+  }
+
   TypeId type_of_output(Term value) {
     if (const auto known = type_of_.find(value); known != type_of_.end()) return known->second;
     if (is_list(value)) return list_type_ ? *list_type_ : bias_.type("list");
@@ -122,47 +149,57 @@ class ModeFinder {
     return bias_.type("term");
   }
 
-  /// Calls a predicate on values of each type, with as few inputs as it will take.
+  /// Calls a predicate on values of each type, with as few inputs as it will take. With `keep`,
+  /// adds the modes that this shows.
   void probe(const Declaration& declaration, bool keep) {
     const std::size_t arity = declaration.functor.arity();
-    if (!declaration.roles.empty()) {
-      probe(declaration, declaration.roles, keep);
-      return;
-    }
-    for (std::size_t inputs = 1; inputs <= arity; ++inputs) {
-      std::vector<Role> roles(arity, Role::out);
+    std::vector<Role> roles = declaration.roles;
+    Signatures found;
+    if (!roles.empty()) found = signatures(declaration, roles, keep);
+    for (std::size_t inputs = 1; declaration.roles.empty() && found.empty() && inputs <= arity;
+         ++inputs) {
+      roles.assign(arity, Role::out);
       std::fill_n(roles.begin(), inputs, Role::in);
-      if (probe(declaration, roles, keep)) return;
+      found = signatures(declaration, roles, keep);
+    }
+    if (!keep) return;
+    for (const std::vector<TypeId>& types : found) add_mode(declaration, types, roles);
+    if (found.empty() && !bias_.inferred) {
+      bias_.warnings.push_back(
+          fmt::format("no rule can use {}: it has no type, and gave no answer to tell one by",
+                      logic::to_text(declaration.functor)));
     }
   }
 
-  bool probe(const Declaration& declaration, const std::vector<Role>& roles, bool keep) {
+  Signatures signatures(const Declaration& declaration, const std::vector<Role>& roles, bool keep) {
     const Relation& relation = relation_of(declaration);
-    std::set<std::vector<TypeId>> signatures;
+    const auto fits = [&](Term value) { return is_like_the_data(value); };
+    Signatures answered;
+    Signatures accepted;
     for (std::vector<TypeId> types : input_types(roles)) {
-      for (std::size_t attempt = 0; attempt < kProbesPerSignature; ++attempt) {
+      std::size_t attempt = 0;
+      bool ran_away = false;
+      for (; attempt < kProbesPerSignature; ++attempt) {
         const Tuple call = sample_call(roles, types, attempt);
         if (!oracle_.is_safe(relation, call.data())) break;
+        ran_away = ran_away || oracle_.runs_away(relation, call.data());
         const Rows rows = oracle_.answers(relation, call.data());
-        if (rows.count == 0) continue;
+        if (rows.count == 0 || !std::all_of(rows.first, rows.first + roles.size(), fits)) continue;
         for (std::size_t i = 0; i < roles.size(); ++i) {
           if (call[i]) continue;
           types[i] = type_of_output(rows.first[i]);
           if (!keep) note(rows.first[i], types[i]);
         }
-        signatures.insert(types);
+        answered.insert(types);
       }
+      if (attempt == kProbesPerSignature && !is_mixed(types) && !ran_away) accepted.insert(types);
     }
+    if (std::ranges::count(roles, Role::out) > 0) return answered;
+    // A test that seldom holds may have failed every probe.
+    if (answered.empty()) return accepted;
     // A test that takes anything, such as inequality, is of use only within a type.
-    const auto is_uniform = [](const std::vector<TypeId>& types) {
-      return std::ranges::count(types, types.front()) == std::ssize(types);
-    };
-    const bool is_test = std::ranges::count(roles, Role::out) == 0;
-    const bool only_uniform = is_test && std::ranges::any_of(signatures, is_uniform);
-    for (const std::vector<TypeId>& types : signatures) {
-      if (keep && (!only_uniform || is_uniform(types))) add_mode(declaration, types, roles);
-    }
-    return !signatures.empty();
+    if (!std::ranges::all_of(answered, is_mixed)) std::erase_if(answered, is_mixed);
+    return answered;
   }
 
   [[nodiscard]] std::vector<std::vector<TypeId>> input_types(const std::vector<Role>& roles) const {
@@ -200,13 +237,14 @@ class ModeFinder {
   Oracle oracle_;
   std::deque<Relation> relations_;
   tsl::robin_map<Term, TypeId> type_of_;
+  /// Of the items that the lists in the data start with.
+  std::set<ValueKind> item_kinds_;
   std::optional<TypeId> list_type_;
   std::optional<TypeId> number_type_;
 };
 
 std::vector<Declaration> declare_all(const logic::Program& background,
-                                     const theory::Examples& examples,
-                                     std::span<const logic::Functor> predicates, Bias& bias) {
+                                     const theory::Examples& examples, Bias& bias) {
   std::vector<Declaration> declarations;
   tsl::robin_set<logic::Functor> seen;
   const auto declare = [&](logic::Functor functor, bool head) {
@@ -219,11 +257,8 @@ std::vector<Declaration> declare_all(const logic::Program& background,
     }
   };
   for (const Term atom : examples.positive) declare(atom.functor(), true);
-  for (const logic::Functor functor : predicates) declare(functor, false);
-  if (predicates.empty()) {
-    for (const logic::Predicate* predicate : background.predicates()) {
-      if (predicate->functor.arity() > 0) declare(predicate->functor, false);
-    }
+  for (const logic::Predicate* predicate : background.predicates()) {
+    if (predicate->functor.arity() > 0) declare(predicate->functor, false);
   }
   return declarations;
 }
@@ -243,6 +278,37 @@ void limit_scenes(Bias& bias) {
   }
 }
 
+/// Adds `\+ p(X)` for each property that can be listed, `X \== Y` for each type of thing, and
+/// thresholds and order for each type of number that does not name the examples.
+void add_guards(Bias& bias, const std::vector<std::vector<Term>>& values, logic::Terms& terms) {
+  for (const Mode& mode : std::vector(bias.bodies)) {
+    if (mode.arguments.size() != 1 || mode.arguments[0].role != Role::either) continue;
+    bias.bodies.push_back({terms.make(logic::Known::negation, {mode.pattern}),
+                           {{mode.arguments[0].type, Role::in}},
+                           Guard::exclusion});
+  }
+  for (TypeId type = 0; type < values.size(); ++type) {
+    const auto add = [&](std::string_view name, Role second, Guard guard) {
+      bias.bodies.push_back({terms.make(name, {Term::variable(0), Term::variable(1)}),
+                             {{type, Role::in}, {type, second}},
+                             guard});
+    };
+    const bool names_examples = std::ranges::any_of(bias.heads, [&](const Mode& head) {
+      return !head.arguments.empty() && head.arguments.front().type == type;
+    });
+    if (values[type].size() < 2 || is_list(values[type].front())) continue;
+    if (values[type].size() > 2 && std::ranges::all_of(values[type], &Term::is_number) &&
+        !names_examples) {
+      add(">=", Role::constant, Guard::comparison);
+      add("=<", Role::constant, Guard::comparison);
+      add(">", Role::in, Guard::comparison);
+      add(">=", Role::in, Guard::comparison);
+    } else if (bias.types[type].most_variables > 1) {
+      add("\\==", Role::in, Guard::exclusion);
+    }
+  }
+}
+
 }  // namespace
 
 void add_modes(Bias& bias, std::span<const Declaration> declarations,
@@ -255,24 +321,24 @@ void add_modes(Bias& bias, std::span<const Declaration> declarations,
   for (const Declaration& each : declarations) finder.add_mode(each, each.types, each.roles);
 }
 
-Bias infer_bias(const logic::Program& background, const theory::Examples& examples,
-                std::span<const logic::Functor> predicates) {
+Bias infer_bias(const logic::Program& background, const theory::Examples& examples) {
   Bias bias{.recursion = true, .invention = true, .inferred = true};
   ModeFinder finder(bias, background, examples);
-  finder.run(declare_all(background, examples, predicates, bias));
+  finder.run(declare_all(background, examples, bias));
 
   std::vector<bool> labels(bias.types.size());
-  std::vector<TypeId> measures;
   for (TypeId type = 0; type < finder.values.size(); ++type) {
     const std::vector<Term>& values = finder.values[type];
     labels[type] = values.size() <= kFewValues && finder.uses[type] >= 2 * values.size();
-    if (values.size() > 2 && std::ranges::all_of(values, &Term::is_number))
-      measures.push_back(type);
   }
   // What the examples are about is no label, however few of them there are.
-  for (const Mode& head : bias.heads) {
-    if (!head.arguments.empty()) labels[head.arguments.front().type] = false;
+  for (Mode& head : bias.heads) {
     bias.max_variables = std::max(bias.max_variables, head.arguments.size() + 3);
+    if (head.arguments.empty()) continue;
+    Argument& subject = head.arguments.front();
+    labels[subject.type] = false;
+    // Lists are endless, so no recursive call can leave this one open.
+    if (is_list(finder.values[subject.type].front())) subject.role = Role::in;
   }
   for (const Mode& body : bias.bodies) {
     bias.max_variables = std::max(bias.max_variables, body.arguments.size() + 2);
@@ -280,17 +346,7 @@ Bias infer_bias(const logic::Program& background, const theory::Examples& exampl
   limit_scenes(bias);
   add_constant_modes(bias.heads, labels);
   add_constant_modes(bias.bodies, labels);
-  for (const TypeId type : measures) {
-    const auto is_key = [&](const Mode& head) {
-      return !head.arguments.empty() && head.arguments.front().type == type;
-    };
-    if (std::ranges::any_of(bias.heads, is_key)) continue;
-    for (const std::string_view comparison : {">=", "=<"}) {
-      bias.bodies.push_back(
-          {background.terms().make(comparison, {Term::variable(0), Term::variable(1)}),
-           {{type, Role::in}, {type, Role::constant}}});
-    }
-  }
+  add_guards(bias, finder.values, background.terms());
   return bias;
 }
 

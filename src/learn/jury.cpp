@@ -20,10 +20,6 @@ constexpr double kAppraisalSteps = 5e6;
 /// An appraisal follows every proof, and so never ends where the background does not.
 constexpr double kRunawaySeconds = 60;
 
-bool same_clause(const logic::Clause& a, const logic::Clause& b) {
-  return a.head == b.head && a.body == b.body;
-}
-
 std::size_t errors_allowed(double noise, const theory::Examples& examples) {
   const auto count = static_cast<double>(examples.positive.size() + examples.negative.size());
   return static_cast<std::size_t>(std::floor(noise * count + 1e-9));
@@ -46,7 +42,7 @@ std::string describe(const Finalist& chosen) {
 }  // namespace
 
 Jury::Jury(const logic::Program& background, const theory::Examples& examples, const Budget& budget)
-    : background_(background), examples_(examples), budget_(budget.without_deadline()) {}
+    : background_(background), examples_(examples), budget_(unstoppable(budget)) {}
 
 Finalist& Jury::hear(std::vector<logic::Clause> rules) {
   for (Finalist& known : finalists_) {
@@ -73,9 +69,9 @@ const TheoryAppraisal& Jury::appraisal_of(Finalist& finalist) const {
   // The negatives that it rightly leaves unproved add nothing but their number.
   const theory::Examples relevant{examples_.positive, finalist.wrong.negative};
   try {
-    finalist.appraisal = theory::appraise(
-        background_, finalist.rules, relevant, {.measures = {.steps = kAppraisalSteps}},
-        Budget({.threads = budget_.threads(), .time_limit = kRunawaySeconds}));
+    finalist.appraisal = theory::appraise(background_, finalist.rules, relevant,
+                                          {.measures = {.steps = kAppraisalSteps}},
+                                          budget_.or_default(kRunawaySeconds));
   } catch (const Error& error) {
     finalist.appraisal = TheoryAppraisal{.exact = false, .out_of_scope = {error.what()}};
   }

@@ -24,23 +24,24 @@ struct Finalist {
 /// Chooses among theories by the definitions of the modes, trusting nothing that the search says.
 class Jury {
  public:
-  /// The arguments must outlive it. It takes no notice of the budget's deadline.
+  /// The arguments must outlive it. Neither a deadline nor a cancellation stops it.
   Jury(const logic::Program& background, const theory::Examples& examples, const Budget& budget);
 
   /// Proves the examples from `rules`, unless it has seen them before.
   Finalist& hear(std::vector<logic::Clause> rules);
-  const TheoryAppraisal& appraisal_of(Finalist& finalist) const;
   /// With `lenient`, a description stands in if no theory is of the kind asked for.
   Induction decide(const LearningSettings& settings, bool lenient);
+  /// With the appraisal of the chosen theory.
+  Induction verdict(Finalist& chosen, LearningMode kind, std::string reason) const;
 
  private:
   using Field = std::vector<Finalist*>;
 
+  const TheoryAppraisal& appraisal_of(Finalist& finalist) const;
   Field field(bool consilient);
   Finalist* explanatory(const Field& field, double noise) const;
   Finalist* reinforced(const Field& field) const;
   Induction by_default(const Field& field) const;
-  Induction verdict(Finalist& chosen, LearningMode kind, std::string reason) const;
   [[nodiscard]] static std::string why_not_explanatory(const Field& field, std::size_t allowed);
 
   const logic::Program& background_;

@@ -1,15 +1,17 @@
 #include "learn/language.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <unordered_set>
 
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "logic/loader.hpp"
+#include "logic/writer.hpp"
 
 namespace abduce::learning {
 namespace {
-
-constexpr std::size_t kMostHeads = 256;
 
 Form make_form(const Relation& relation, const Mode& mode, const Tuple& constants, Positions bound,
                logic::Terms& terms) {
@@ -50,6 +52,13 @@ void tabulate(Group& group) {
   }
 }
 
+Group::Kind kind_of(const Form& form) {
+  if (form.recursive) return Group::Kind::recursive;
+  if (form.relation->stored()) return Group::Kind::stored;
+  const bool compares = form.relation->comparison() != nullptr && form.inputs.size() == 2;
+  return compares ? Group::Kind::compared : Group::Kind::computed;
+}
+
 /// `mode` with the constants that `values` give it.
 Head instantiate(const Mode& mode, std::vector<Term> values, logic::Terms& terms) {
   Head head;
@@ -88,7 +97,7 @@ Language::Language(const logic::Program& background, const Bias& bias,
         positions_with(mode, Role::in) | positions_with(mode, Role::constant);
   }
   Oracle oracle(background, budget);
-  std::vector<Findings> findings = survey(bias, modes_, relations, positives, oracle);
+  std::vector<Findings> findings = survey(bias, modes_, relations, positives, oracle, budget);
 
   const auto plain = std::ranges::find(heads_, general, &Head::pattern);
   if (bias.recursion && plain != heads_.end()) {
@@ -99,6 +108,7 @@ Language::Language(const logic::Program& background, const Bias& bias,
     findings.resize(modes_.size(), {.constants = {Tuple{}}});
   }
   for (std::size_t i = 0; i < modes_.size(); ++i) {
+    note_gaps(modes_[i], findings[i]);
     add_forms(modes_[i], findings[i], i < inventions.size() ? &inventions[i] : nullptr, oracle);
   }
   parallel_for(groups_.size(), facts() > 20'000 ? budget.threads() : 1,
@@ -113,12 +123,36 @@ std::size_t Language::facts() const {
   return count;
 }
 
-std::vector<logic::Functor> Language::slow_predicates() const {
-  std::vector<logic::Functor> slow;
+std::vector<std::string> Language::blind_spots() const {
+  std::vector<std::string> spots = errors_;
+  std::vector<std::string> slow;
   for (const Relation& relation : relations_) {
-    if (relation.patience < Relation::kPatience) slow.push_back(relation.pattern().functor());
+    if (relation.patience == Relation::kPatience) continue;
+    slow.push_back(logic::to_text(relation.pattern().functor()));
   }
-  return slow;
+  if (!slow.empty()) {
+    spots.push_back("only the first answers of what is slow to prove: " + listed(slow));
+  }
+  if (!crowded_.empty()) {
+    spots.push_back(fmt::format("only {} constants for {}", kMostConstants, listed(crowded_)));
+  }
+  return spots;
+}
+
+const Form& Language::with_constant(const Form& form, Term value) const {
+  Tuple constants = form.constants;
+  for (Term& constant : constants) {
+    if (constant) constant = value;
+  }
+  return tuned_forms_.emplace_back(
+      make_form(*form.relation, *form.mode, constants, form.bound, background_.terms()));
+}
+
+void Language::note_gaps(const Mode& mode, const Findings& findings) {
+  if (findings.too_many_constants) crowded_.push_back(bias_.describe(mode));
+  if (findings.error.empty()) return;
+  errors_.push_back(fmt::format("no answer from {}, which raised an error: {}",
+                                bias_.describe(mode), findings.error));
 }
 
 Relation& Language::relation_of(Term pattern) {
@@ -138,7 +172,8 @@ void Language::add_heads(std::span<const Term> positives) {
       if (!logic::match(mode.pattern, example, values)) continue;
       Head head = instantiate(mode, std::move(values), background_.terms());
       if (seen.insert(head.pattern).second) heads_.push_back(std::move(head));
-      if (!has_constants || seen.size() == kMostHeads) break;
+      if (seen.size() == kMostConstants) crowded_.push_back(bias_.describe(mode));
+      if (!has_constants || seen.size() == kMostConstants) break;
     }
   }
 }
@@ -200,9 +235,7 @@ bool Language::may_start_unbound(const Form& form, Oracle& oracle) const {
 }
 
 void Language::add_to_group(const Form& form) {
-  Group wanted{.kind = form.recursive            ? Group::Kind::recursive
-                       : form.relation->stored() ? Group::Kind::stored
-                                                 : Group::Kind::computed};
+  Group wanted{.kind = kind_of(form)};
   for (const std::size_t i : form.inputs) wanted.types.push_back(form.mode->arguments[i].type);
   wanted.repeats = form.invention != nullptr;
   auto group = std::ranges::find_if(groups_, [&](const Group& other) {

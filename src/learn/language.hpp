@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "learn/relation.hpp"
@@ -39,7 +40,7 @@ struct Form {
 
 /// Up to 64 forms whose inputs have the same types, so that one look-up tells which of them hold.
 struct Group {
-  enum class Kind : std::uint8_t { stored, computed, recursive };
+  enum class Kind : std::uint8_t { stored, computed, compared, recursive };
   static constexpr std::size_t kMostForms = 64;
 
   Kind kind = Kind::stored;
@@ -71,8 +72,10 @@ class Language {
   }
   [[nodiscard]] std::size_t shortest_literal() const { return shortest_literal_; }
   [[nodiscard]] std::size_t facts() const;
-  /// The predicates of which the search sees only the answers that come quickly.
-  [[nodiscard]] std::vector<logic::Functor> slow_predicates() const;
+  /// What the search does not see of the bias and the background, as phrases for the reader.
+  [[nodiscard]] std::vector<std::string> blind_spots() const;
+  /// A form that no group has: `form` with another value for its one constant. For one thread.
+  [[nodiscard]] const Form& with_constant(const Form& form, Term value) const;
   /// Whether some predicate may need two values of this type at once, as `X < Y` does.
   [[nodiscard]] bool is_compared(TypeId type) const { return compared_[type]; }
 
@@ -84,6 +87,7 @@ class Language {
  private:
   Relation& relation_of(Term pattern);
   void add_heads(std::span<const Term> positives);
+  void note_gaps(const Mode& mode, const Findings& findings);
   void add_forms(const Mode& mode, const Findings& findings, const Invention* invention,
                  Oracle& oracle);
   [[nodiscard]] bool may_start_unbound(const Form& form, Oracle& oracle) const;
@@ -96,6 +100,10 @@ class Language {
   std::deque<Relation> relations_;
   std::vector<std::vector<Positions>> keys_;
   std::deque<Form> forms_;
+  mutable std::deque<Form> tuned_forms_;
+  /// Those with more constants than are tried.
+  std::vector<std::string> crowded_;
+  std::vector<std::string> errors_;
   TupleSet known_forms_{kMaxArity + 1};
   std::vector<Group> groups_;
   std::vector<bool> compared_;

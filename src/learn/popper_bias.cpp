@@ -70,11 +70,11 @@ class BiasReader {
                        source_.place(0));
     }
     declare("body_pred", false);
-    for (const Term fact : answers("type", 2)) annotate(fact);
-    for (const Term fact : answers("direction", 2)) annotate(fact);
+    for (const Term fact : answers("type", 2)) annotate(fact, background);
+    for (const Term fact : answers("direction", 2)) annotate(fact, background);
     add_modes(bias_, declarations_, background, examples);
     add_magic_types();
-    warn_of_undefined(bias_, background);
+    warn_of_idle_modes(bias_, background);
     return std::move(bias_);
   }
 
@@ -222,7 +222,12 @@ class BiasReader {
 
   TypeId type_named(Term name) { return bias_.type(logic::to_text(name)); }
 
-  void annotate(Term fact) {
+  void annotate(Term fact, const logic::Program& background) {
+    if (!fact.is_ground()) {
+      throw InputError(
+          fmt::format("{} cannot hold a variable; start each name in lower case", fact.name()),
+          place_of(fact));
+    }
     const std::vector<Term> items = logic::operands(fact.arg(1));
     bool named = false;
     bool applied = false;
@@ -238,12 +243,30 @@ class BiasReader {
         declaration.roles = roles(items, fact);
       }
     }
-    if (named && !applied) {
-      const Line& line = line_of(fact);
+    if (applied) return;
+    const Line& line = line_of(fact);
+    const std::string name = logic::brief(fact.arg(0));
+    if (named) {
       ignore(line.begin, line.end,
-             fmt::format("{} is not declared with {}", logic::brief(fact.arg(0)),
-                         counted(items.size(), "argument")));
+             fmt::format("{} is not declared with {}", name, counted(items.size(), "argument")));
+    } else if (fact.arg(0).is_atom() && line.body.is(Known::truth) &&
+               background.find(terms_.functor(fact.arg(0).name(), items.size())) == nullptr) {
+      // Lines often stay for a predicate that is switched off, so only a near miss is named.
+      const std::string hint = did_you_mean(name, names_lacking(fact.name()));
+      if (!hint.empty()) ignore(line.begin, line.end, "there is no " + name + hint);
     }
+  }
+
+  /// The declared predicates for which no line gives a `type`, or a `direction`.
+  [[nodiscard]] std::vector<std::string> names_lacking(std::string_view directive) const {
+    std::vector<std::string> names;
+    for (const Declaration& declaration : declarations_) {
+      const auto is_for_it = [&](const Line& line) {
+        return line.head.is(directive, 2) && line.head.arg(0).is(declaration.functor.name(), 0);
+      };
+      if (std::ranges::none_of(lines_, is_for_it)) names.emplace_back(declaration.functor.name());
+    }
+    return names;
   }
 
   [[nodiscard]] std::vector<Role> roles(const std::vector<Term>& items, Term fact) const {

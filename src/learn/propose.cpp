@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 #include "base/text.hpp"
 #include "learn/deploy.hpp"
+#include "learn/induce.hpp"
 #include "learn/invention.hpp"
 #include "learn/recursion.hpp"
 #include "learn/rule_search.hpp"
@@ -73,8 +75,8 @@ class Proposer {
       advance(exact_, least_return(exact_.best, sample_) > 2 ? kPolish : kOverhaul);
     }
     advance(described_, 0);
-    if (wants_no_errors() || !has_errors(exact_.best)) add(language_, exact_.best);
-    add(language_, described_.best);
+    if (wants_no_errors() || !has_errors(exact_.best)) add(exact_.best);
+    add(described_.best);
     add_for_other_modes();
     note_limits();
     for (const Rule* rule : exact_.best.rules) result_.rules.push_back(rule->clause);
@@ -97,7 +99,7 @@ class Proposer {
     const double start = workers_.work();
     const double most = start + share * work_;
     search_.advance(track, most, [&](double& limit) {
-      show(language_, track.best);
+      show(track.best);
       const bool is_sure = !has_errors(track.best) && least_return(track.best, sample_) > 2;
       const double now = workers_.work();
       limit = is_sure ? std::min(most, now + std::max(kPolish * work_, now - start)) : most;
@@ -190,7 +192,7 @@ class Proposer {
       add_best(single);
     }
     if (settings_.mode == LearningMode::reinforced) {
-      add(language_, make_cover(best_reinforced(search_.pool(), sample_), sample_, kExact));
+      add(make_cover(best_reinforced(search_.pool(), sample_), sample_, kExact));
     }
   }
 
@@ -204,7 +206,7 @@ class Proposer {
       }
     }
     advance(track, kPolish);
-    add(language_, track.best);
+    add(track.best);
   }
 
   /// Those that cover most come first.
@@ -217,9 +219,9 @@ class Proposer {
     return clauses;
   }
 
-  void add(const Language& language, const Cover& cover) {
+  void add(const Cover& cover) {
     result_.theories.push_back(
-        {to_prolog(language, clauses_of(cover)), cover.length, has_errors(cover)});
+        {to_prolog(language_, clauses_of(cover)), cover.length, has_errors(cover)});
   }
 
   void add_rival(std::vector<logic::Clause> rules, std::size_t missed, std::size_t wrong) {
@@ -233,8 +235,8 @@ class Proposer {
     result_.theories.push_back({std::move(rules), length, missed + wrong > 0});
   }
 
-  void show(const Language& language, const Cover& cover) {
-    show(to_prolog(language, clauses_of(cover)), cover.length, cover.missed, cover.wrong);
+  void show(const Cover& cover) {
+    show(to_prolog(language_, clauses_of(cover)), cover.length, cover.missed, cover.wrong);
   }
 
   void show(const std::vector<logic::Clause>& rules, double length, std::size_t missed,
@@ -263,15 +265,11 @@ class Proposer {
       limits.push_back(fmt::format("{} with recursion or invention (max_clauses)",
                                    counted(bias.max_clauses, "clause")));
     }
-    std::vector<std::string> slow;
-    for (const logic::Functor functor : language_.slow_predicates())
-      slow.push_back(logic::to_text(functor));
-    if (!slow.empty())
-      limits.push_back("only the first answers of what is slow to prove: " + listed(slow));
+    std::ranges::move(language_.blind_spots(), std::back_inserter(limits));
     if (limits.empty()) limits.emplace_back("the predicates and modes that a body may use");
     if (!bias.recursion) limits.emplace_back("no recursion (enable_recursion, or a determination)");
     if (!(wants_no_errors() ? exact_ : described_).exhausted && !budget_.expired()) {
-      limits.emplace_back("the work allowed (--effort)");
+      limits.emplace_back(kEffortLimit);
     }
   }
 

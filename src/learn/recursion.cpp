@@ -82,19 +82,25 @@ class RecursionSearch {
     const std::size_t largest_base = std::min(kLargestBase, max_body);
     keep({.covered = sample_.none(), .missed = sample_.positives()});
     for (std::size_t size = 3; size <= max_body + largest_base && !done(); ++size) {
+      // Most programs have a base case of two literals, so those pairs come before dearer work.
+      if (size > 3 && size - 2 <= max_body) {
+        pair_up(2, size - 2);
+        grow_all(2, 2, true);
+      }
       grow_all(std::min(size - 1, largest_base - (size < 7 && largest_base > 3 ? 1 : 0)),
                std::min(max_body, std::max<std::size_t>(2, size - 2)), size == 3);
       for (std::size_t base = std::min(size - 2, largest_base); base > 0; --base) {
-        if (size - base <= max_body) pair_up(base, size - base);
+        if (base != 2 && size - base <= max_body) pair_up(base, size - base);
         grow_all(std::min<std::size_t>(size - 1, 3), 2, true);
       }
     }
-    // Shortening the base cases is cheap, so it is done even if the work has run out.
+    // Going on from what `reopen` has left is cheap, so it is done even if the work has run out.
     options_.limit = workers_.work() + options_.patience;
     std::erase_if(shapes_, [](const auto& entry) {
       return entry.first.first > 0 || entry.first.second == 0;
     });
     grow_all(2, 0, false);
+    if (exact_ && exact_->clauses.size() > 3) grow_all(2, largest_step_, false);
     for (const std::optional<Partial>& best : {exact_, described_}) {
       if (!best) continue;
       result_.theories.push_back({{}, best->length, best->missed, best->wrong});
@@ -276,20 +282,33 @@ class RecursionSearch {
     if (rivals.size() > kTheoriesGrown) rivals.pop_back();
   }
 
-  /// Makes way for a shorter base case in place of each one of a finished theory.
+  /// Makes way for a shorter base case in place of each one of a finished theory. One of many
+  /// clauses may fit by luck, so each base case and recursive clause of it also start anew.
   void reopen(const Partial& theory) {
-    for (std::size_t i = 0; theory.recursive > 1 && i + theory.recursive < theory.clauses.size();
-         ++i) {
-      Partial fewer = without(theory, i);
-      tables_[0]->use(fewer.clauses);
-      if (measure(fewer, *tables_[0])) shapes_[{0, i + 1}] = {std::move(fewer)};
+    const std::size_t bases = theory.clauses.size() - theory.recursive;
+    std::vector<Partial> stems;
+    for (std::size_t i = 0; theory.recursive > 1 && i < bases; ++i) {
+      stems.push_back(without(theory, i));
+      for (std::size_t j = bases; theory.clauses.size() > 3 && j < theory.clauses.size(); ++j) {
+        stems.push_back({.clauses = {theory.clauses[i], theory.clauses[j]},
+                         .length = length_of(theory.clauses[i]) + length_of(theory.clauses[j]),
+                         .recursive = 1});
+      }
     }
+    for (std::size_t i = 0; i < stems.size(); ++i) {
+      tables_[0]->use(stems[i].clauses);
+      if (measure(stems[i], *tables_[0])) shapes_[{0, i + 1}] = {std::move(stems[i])};
+    }
+  }
+
+  [[nodiscard]] std::size_t length_of(const Clause* clause) const {
+    return Scope(language_, *clause).length();
   }
 
   [[nodiscard]] Partial without(const Partial& theory, std::size_t index) const {
     const Clause* dropped = theory.clauses[index];
     Partial fewer{.clauses = theory.clauses,
-                  .length = theory.length - Scope(language_, *dropped).length(),
+                  .length = theory.length - length_of(dropped),
                   .recursive = theory.recursive - (is_recursive(*dropped) ? 1 : 0)};
     fewer.clauses.erase(fewer.clauses.begin() + static_cast<std::ptrdiff_t>(index));
     return fewer;

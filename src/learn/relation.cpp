@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 
 #include "abduce/error.hpp"
+#include "learn/deploy.hpp"
 #include "logic/loader.hpp"
 
 namespace abduce::learning {
@@ -13,13 +15,29 @@ namespace {
 constexpr std::uint64_t kSlowSteps = 500;
 constexpr std::uint32_t kAnswersPerCall = 10'000;
 
+template <class Order>
+bool in_order(Term a, Term b) {
+  if (a.is_integer() && b.is_integer()) return Order{}(a.integer(), b.integer());
+  return a.is_number() && b.is_number() && Order{}(a.real(), b.real());
+}
+
+Relation::Comparison comparison_named(std::string_view name) {
+  if (name == "<") return in_order<std::less<>>;
+  if (name == "=<") return in_order<std::less_equal<>>;
+  if (name == ">") return in_order<std::greater<>>;
+  if (name == ">=") return in_order<std::greater_equal<>>;
+  if (name == "\\==" || name == "\\=") return [](Term a, Term b) { return a != b; };
+  return nullptr;
+}
+
 }  // namespace
 
 Relation::Relation(std::uint32_t id, Term pattern, const logic::Program& background)
     : id_(id), pattern_(pattern), arity_(pattern.variables()), rows_(arity_), calls_(arity_) {
   const logic::Functor functor = pattern.functor();
-  if (pattern != logic::most_general(functor, background.terms()) ||
-      background.is_builtin(functor)) {
+  if (pattern != logic::most_general(functor, background.terms())) return;
+  if (background.is_builtin(functor)) {
+    if (arity_ == 2) comparison_ = comparison_named(functor.name());
     return;
   }
   const std::vector<logic::ClauseId> clauses = background.clauses_of(functor);
@@ -75,7 +93,7 @@ const Reply& Relation::remember(const Term* call, Reply reply) const {
 Oracle::Oracle(const logic::Program& background, const Budget& budget)
     : background_(background),
       has_tables_(std::ranges::any_of(background.predicates(), &logic::Predicate::tabled)),
-      prover_(background, {.unknown_fails = true}, budget.without_deadline()) {}
+      prover_(background, {.unknown_fails = true}, unstoppable(budget)) {}
 
 bool Oracle::is_safe(const Relation& relation, const Term* call) {
   return relation.stored() || reply(relation, call).safe;
@@ -85,7 +103,15 @@ bool Oracle::runs_away(const Relation& relation, const Term* call) {
   return !relation.stored() && reply(relation, call).ran_away;
 }
 
+std::string Oracle::error_of(const Relation& relation) const {
+  const auto found = errors_.find(relation.id());
+  return found == errors_.end() ? std::string() : found->second;
+}
+
 Rows Oracle::computed(const Relation& relation, const Term* call) {
+  if (const Relation::Comparison holds = relation.comparison(); holds && call[0] && call[1]) {
+    return {call, holds(call[0], call[1]) ? 1U : 0U};
+  }
   const Reply& found = reply(relation, call);
   steps += found.ran_away ? relation.patience / 256 : 1;
   return {found.cells.data(), found.count};
@@ -150,7 +176,9 @@ Reply Oracle::ask(const Relation& relation, const Term* call) {
   try {
     ran_away = prover_.solve(relation.pattern(), {call, arity}, relation.patience, keep) ==
                logic::Outcome::out_of_steps;
-  } catch (const InputError&) {
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    errors_.try_emplace(relation.id(), message.substr(0, message.find('\n')));
     safe = false;
   }
   if (!safe) return {.safe = false};

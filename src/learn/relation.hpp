@@ -3,8 +3,10 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "base/budget.hpp"
@@ -37,6 +39,10 @@ class Relation {
   [[nodiscard]] Term pattern() const { return pattern_; }
   [[nodiscard]] std::size_t arity() const { return arity_; }
   [[nodiscard]] bool stored() const { return stored_; }
+  /// Set for `\==` and the comparisons of numbers. A join meets too many pairs of values to ask the
+  /// prover about each, and to remember its replies.
+  using Comparison = bool (*)(Term, Term);
+  [[nodiscard]] Comparison comparison() const { return comparison_; }
 
   // Of a stored relation. Any thread may call them.
   [[nodiscard]] const TupleSet& rows() const { return rows_; }
@@ -88,6 +94,7 @@ class Relation {
   Term pattern_;
   std::size_t arity_;
   bool stored_ = false;
+  Comparison comparison_ = nullptr;
   TupleSet rows_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<Index>> indexes_;
@@ -99,6 +106,7 @@ class Relation {
 /// Answers calls of relations for one thread. The prover is asked each question only once.
 class alignas(128) Oracle {
  public:
+  /// Each call is bounded by steps, so the budget's deadline and cancellation do not stop one.
   Oracle(const logic::Program& background, const Budget& budget);
 
   /// None if the call raises an error or leaves a variable unbound. The rows last as
@@ -110,6 +118,9 @@ class alignas(128) Oracle {
   /// These say what a computed call's `Reply` does.
   bool is_safe(const Relation& relation, const Term* call);
   bool runs_away(const Relation& relation, const Term* call);
+
+  /// The first error that a call of the relation raised here; empty if none did.
+  [[nodiscard]] std::string error_of(const Relation& relation) const;
 
   /// The work done. It does not depend on what is remembered, and so not on the threads.
   std::uint64_t steps = 0;
@@ -129,6 +140,7 @@ class alignas(128) Oracle {
   bool has_tables_;
   logic::Prover prover_;
   std::vector<Memo> memos_;
+  std::map<std::uint32_t, std::string> errors_;
 };
 
 }  // namespace abduce::learning

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "learn/beam.hpp"
+#include "learn/thresholds.hpp"
 
 namespace abduce::learning {
 namespace {
@@ -68,6 +69,31 @@ void RuleSearch::advance(Track& track, double limit, const std::function<void(do
 bool RuleSearch::recombine(Track& track) {
   const double before = track.best.cost;
   track.best = best_cover(pool_, track.best, sample_, track.objective, workers_[0].steps);
+  if (track.best.cost >= before) return false;
+  while (!workers_.budget().expired() && tune_thresholds(track)) {
+    track.best = best_cover(pool_, track.best, sample_, track.objective, workers_[0].steps);
+  }
+  return true;
+}
+
+bool RuleSearch::tune_thresholds(Track& track) {
+  const double before = track.best.cost;
+  for (std::size_t i = 0; i < track.best.rules.size(); ++i) {
+    Rules rules = track.best.rules;
+    rules.erase(rules.begin() + static_cast<std::ptrdiff_t>(i));
+    const Bits others = make_cover(rules, sample_, track.objective).covered;
+    for (std::size_t literal = 0; literal < track.best.rules[i]->clause.body.size(); ++literal) {
+      const std::optional<Clause> tuned =
+          with_best_threshold(track.best.rules[i]->clause, literal, others, track.objective,
+                              language_, sample_, workers_[0]);
+      if (!tuned) continue;
+      rules = track.best.rules;
+      rules[i] = add_to_pool(test(*tuned, workers_[0]));
+      if (track.objective.consistent && !rules[i]->consistent) continue;
+      Cover cover = make_cover(rules, sample_, track.objective);
+      if (cover.cost < track.best.cost) track.best = std::move(cover);
+    }
+  }
   return track.best.cost < before;
 }
 
@@ -235,7 +261,7 @@ Rule RuleSearch::test(Clause clause, Oracle& oracle) const {
   return rule;
 }
 
-void RuleSearch::add_to_pool(Rule rule) {
+const Rule* RuleSearch::add_to_pool(Rule rule) {
   const std::uint64_t hash =
       std::accumulate(rule.covered.begin(), rule.covered.end(), std::uint64_t{1}, mix);
   const auto [entry, is_new] = by_coverage_.try_emplace(hash, pool_.size());
@@ -244,6 +270,7 @@ void RuleSearch::add_to_pool(Rule rule) {
   } else if (rule.length < pool_[entry->second]->length) {
     pool_[entry->second] = &rules_.emplace_back(std::move(rule));
   }
+  return pool_[entry->second];
 }
 
 }  // namespace abduce::learning

@@ -56,8 +56,11 @@ class RuleSearch {
                 std::vector<const Refinement*>& open, std::vector<const Refinement*>& paying);
   void admit(const std::vector<Node>& parents, std::vector<const Refinement*>& paying);
   [[nodiscard]] Rule test(Clause clause, Oracle& oracle) const;
-  void add_to_pool(Rule rule);
+  /// Returns the pool's rule for the same examples.
+  const Rule* add_to_pool(Rule rule);
+  /// These return whether the track's theory is now better.
   bool recombine(Track& track);
+  bool tune_thresholds(Track& track);
 
   const Language& language_;
   const Sample& sample_;

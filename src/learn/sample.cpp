@@ -7,8 +7,6 @@
 namespace abduce::learning {
 namespace {
 
-constexpr std::uint64_t kStepsPerTest = 100'000;
-
 double mean_length(std::span<const Term> atoms) {
   double total = 0;
   for (const Term atom : atoms) total += static_cast<double>(logic::count_symbols(atom));

@@ -61,6 +61,9 @@ class Sample {
   std::vector<Matches> heads_;
 };
 
+/// Of a join, for one example.
+constexpr std::uint64_t kStepsPerTest = 100'000;
+
 /// Which of the examples `among` a clause without recursion proves. Where the test takes too long,
 /// it assumes the worse.
 Bits covered_by(const Clause& clause, const Sample& sample, const Bits& among, Oracle& oracle);

@@ -12,7 +12,6 @@ constexpr std::size_t kExamplesForCalls = 6;
 constexpr std::size_t kRounds = 3;
 constexpr std::size_t kValuesPerType = 16;
 constexpr std::size_t kCallsPerRound = 24;
-constexpr std::size_t kMostConstants = 256;
 constexpr std::size_t kThresholds = 16;
 constexpr std::uint64_t kShortPatience = 3'000;
 
@@ -62,9 +61,15 @@ class Surveyor {
 
   [[nodiscard]] Findings findings(std::size_t mode) const {
     Findings result{.constants = choose_constants(mode)};
+    const Record& record = records_[mode];
+    result.too_many_constants =
+        result.constants.size() == kMostConstants && record.constants.size() > kMostConstants;
+    if (std::ranges::none_of(record.calls, [](const auto& way) { return way.second.answered; })) {
+      result.error = oracle_.error_of(*relations_[mode]);
+    }
     const Positions fixed = positions_with(modes_[mode], Role::constant);
     if (fixed != 0 || relations_[mode]->stored()) return result;
-    for (const auto& [bound, calls] : records_[mode].calls) {
+    for (const auto& [bound, calls] : record.calls) {
       if (!calls.safe) result.unsafe.push_back(bound);
       if (calls.answered && !calls.ambiguous) result.keys.push_back(bound);
     }
@@ -86,7 +91,13 @@ class Surveyor {
     const std::vector<Argument>& arguments = modes_[mode].arguments;
     std::vector<Tuple> calls(1);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if ((bound >> i & 1) == 0) continue;
+      if ((bound >> i & 1) == 0) {
+        // No clause can go on from its one scene to another.
+        const TypeId type = arguments[i].type;
+        const bool is_full = bias_.types[type].most_variables == 1 && !values_[type].empty();
+        if (is_full && arguments[i].role != Role::constant && relations_[mode]->stored()) return;
+        continue;
+      }
       std::vector<Tuple> longer;
       for (Tuple call : calls) {
         for (const Term value : values_[arguments[i].type]) {
@@ -118,9 +129,12 @@ class Surveyor {
     }
     calls.answered = calls.answered || rows.count > 0;
     calls.ambiguous = calls.ambiguous || rows.count > 1;
-    for (std::uint32_t row = 0; row < std::min<std::size_t>(rows.count, kMostConstants); ++row) {
-      note_values(modes_[mode], rows.first + row * relation.arity());
-      note_constants(mode, rows.first + row * relation.arity());
+    // Few values are kept, so each example starts further on in a long list of answers.
+    const std::size_t first = rows.count > kValuesPerType ? (example_ - 1) * kValuesPerType : 0;
+    for (std::size_t i = 0; i < std::min<std::size_t>(rows.count, kMostConstants); ++i) {
+      const Term* row = rows.first + (first + i) % rows.count * relation.arity();
+      note_values(modes_[mode], row);
+      note_constants(mode, row);
     }
     // A comparison cannot make up its threshold, so the value compared stands in for it.
     if (rows.count == 0 && !relation.stored() && relation.arity() == 2 &&
@@ -208,7 +222,7 @@ std::vector<Positions> ways_to_call(const Mode& mode) {
 
 std::vector<Findings> survey(const Bias& bias, std::span<const Mode> modes,
                              std::span<Relation* const> relations, std::span<const Term> positives,
-                             Oracle& oracle) {
+                             Oracle& oracle, const Budget& budget) {
   std::size_t wanted = 0;
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
     if (!relations[mode]->stored()) wanted = std::max(wanted, kExamplesForCalls);
@@ -216,7 +230,9 @@ std::vector<Findings> survey(const Bias& bias, std::span<const Mode> modes,
   }
   wanted = std::min(wanted, positives.size());
   Surveyor surveyor(bias, modes, relations, oracle);
-  for (std::size_t i = 0; i < wanted; ++i) surveyor.visit(positives[i * positives.size() / wanted]);
+  for (std::size_t i = 0; i < wanted && !budget.expired(); ++i) {
+    surveyor.visit(positives[i * positives.size() / wanted]);
+  }
   std::vector<Findings> findings;
   findings.reserve(modes.size());
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "learn/relation.hpp"
 
 namespace abduce::learning {
+
+/// For one mode, or one head.
+constexpr std::size_t kMostConstants = 256;
 
 /// What trying one mode on the data has shown.
 struct Findings {
@@ -15,6 +19,10 @@ struct Findings {
   std::vector<Positions> keys;
   /// and those that never ended with ground answers.
   std::vector<Positions> unsafe;
+  /// Whether there were more constants than are kept.
+  bool too_many_constants = false;
+  /// If it never gave an answer, an error that it raised.
+  std::string error;
 };
 
 /// The positions of a mode that have this role.
@@ -27,6 +35,6 @@ std::vector<Positions> ways_to_call(const Mode& mode);
 /// on.
 std::vector<Findings> survey(const Bias& bias, std::span<const Mode> modes,
                              std::span<Relation* const> relations, std::span<const Term> positives,
-                             Oracle& oracle);
+                             Oracle& oracle, const Budget& budget);
 
 }  // namespace abduce::learning

@@ -6,11 +6,15 @@
 
 #include "abduce/error.hpp"
 #include "base/text.hpp"
+#include "learn/bias_notes.hpp"
 
 namespace abduce::learning {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kLayouts =
+    "a task is a folder with bk.pl and exs.pl, or Aleph's .b file";
 
 /// The files of a folder, in order.
 std::vector<fs::path> files_in(const fs::path& folder) {
@@ -37,17 +41,24 @@ std::optional<Source> read_if_there(const fs::path& folder, const std::string& n
 
 bool is_aleph(const fs::path& file) { return fold_case(file.extension().string()) == ".b"; }
 
+void use_bias(const Source& bias, Task& task) {
+  task.bias = read_popper_bias(bias, task.background, task.examples);
+  require_head(task.bias, task.examples, "head_pred", {bias.name});
+}
+
 Task read_aleph(const fs::path& file, const std::optional<Source>& bias, const Budget& budget) {
   Source background = Source::read(file);
   const std::string stem = file.stem().string();
   const std::optional<Source> positives = read_if_there(file.parent_path(), stem + ".f");
-  if (!positives) {
-    throw InputError(fmt::format("there is no {}.f beside it, with the positive examples", stem),
-                     {file.string()});
+  if (!positives && background.text.find("begin_in_pos") == std::string::npos) {
+    throw InputError(
+        is_aleph(file) ? fmt::format("there is no {}.f beside it, with the positive examples", stem)
+                       : fmt::format("not a task; {}", kLayouts),
+        {file.string()});
   }
-  Task task = read_aleph_task(std::move(background), *positives,
+  Task task = read_aleph_task(std::move(background), positives,
                               read_if_there(file.parent_path(), stem + ".n"), budget);
-  if (bias) task.bias = read_popper_bias(*bias, task.background, task.examples);
+  if (bias) use_bias(*bias, task);
   return task;
 }
 
@@ -61,20 +72,21 @@ Task read_popper_task(Source background, const Source& examples, const std::opti
   if (task.examples.positive.empty()) {
     throw InputError("there is no positive example; write each as pos(ATOM).", examples.place(0));
   }
-  task.bias = bias ? read_popper_bias(*bias, task.background, task.examples)
-                   : infer_bias(task.background, task.examples);
+  if (bias) {
+    use_bias(*bias, task);
+  } else {
+    task.bias = infer_bias(task.background, task.examples);
+    warn_of_undefined(task.bias, task.background);
+  }
   return task;
 }
 
 Task read_task(const fs::path& path, std::optional<Source> bias, const Budget& budget) {
-  if (is_aleph(path)) return read_aleph(path, bias, budget);
   std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) {
-    throw InputError(
-        fmt::format("{}; a task is a folder with bk.pl and exs.pl, or Aleph's .b file",
-                    fs::exists(path, ignored) ? "not a task" : "no such file or folder"),
-        {path.string()});
+  if (!fs::exists(path, ignored)) {
+    throw InputError(fmt::format("no such file or folder; {}", kLayouts), {path.string()});
   }
+  if (!fs::is_directory(path, ignored)) return read_aleph(path, bias, budget);
   const std::optional<Source> examples = read_if_there(path, "exs.pl");
   if (!examples) {
     std::vector<fs::path> files = files_in(path);

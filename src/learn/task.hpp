@@ -19,12 +19,14 @@ struct Task {
 Task read_popper_task(Source background, const Source& examples, const std::optional<Source>& bias,
                       const Budget& budget);
 
-/// Aleph's layout: the `.b` file, and the atoms of the `.f` and `.n` files. With no modes, the bias
-/// is inferred.
-Task read_aleph_task(Source background, const Source& positives,
+/// Aleph's layout: the `.b` file, and the atoms of the `.f` and `.n` files. The first may hold
+/// examples too, between `begin_in_pos` and `end_in_pos` and the like. With no modes, the bias is
+/// inferred.
+Task read_aleph_task(Source background, const std::optional<Source>& positives,
                      const std::optional<Source>& negatives, const Budget& budget);
 
-/// A folder in either layout, or a `.b` file. `bias`, in Popper's notation, replaces the task's.
+/// A folder in either layout, or a file of Aleph's. `bias`, in Popper's notation, replaces the
+/// task's.
 Task read_task(const std::filesystem::path& path, std::optional<Source> bias, const Budget& budget);
 
 }  // namespace abduce::learning

@@ -58,8 +58,8 @@ Code diff(const std::vector<std::string>& removed, const std::vector<std::string
 
 /// A row for each clause of each runner-up.
 Table choices(const RevisionStep& step, bool whole) {
-  Table table{{text_column(""), text_column("action"), number_column("mean course"),
-               number_column("length"), number_column("exceptions"), text_column("change")}};
+  Table table{{text_column(""), text_column("Action"), number_column("Mean course"),
+               number_column("Length"), number_column("Exceptions"), text_column("Change")}};
   const auto add = [&](Text rank, const Change& change, Text what) {
     table.add({std::move(rank), name(change.action), mean_course_text(change.appraisal),
                grouped(change.appraisal.length), exceptions_text(change.appraisal),

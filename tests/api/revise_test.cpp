@@ -190,6 +190,30 @@ TEST(Revise, TheNextRunGoesOnFromTheOutput) {
   }
 }
 
+TEST(Revise, AStoredStateOpensThoughItsUserHasWrittenInIt) {
+  const Revision got =
+      revise({text("flies(X) :- bird(X).\n\n"
+                   "% Observed so far. `abduce revise` goes on from these:\n"
+                   "%> pos(flies(a)).\n"
+                   "% Seen on Monday:\n"
+                   "%> neg(flies(x)).\n")},
+             text("pos(flies(x))."), {.background = text(kBirds), .actions = {Action::patch}});
+  EXPECT_EQ(story(got.steps), "anomaly/patch");
+  EXPECT_EQ(got.theories[0].program,
+            "flies(X) :- bird(X).\nflies(x).  % patch\n% Seen on Monday:\n\n"
+            "% Observed so far. `abduce revise` goes on from these:\n"
+            "%> pos(flies(a)).\n%> pos(flies(x)).\n");
+}
+
+TEST(Revise, ExceptionsThatShareAPropertyBecomeANegation) {
+  ReviseOptions options = birds({Action::revision, Action::patch});
+  options.background = text(kBirds + " penguin(d). penguin(e). penguin(f).");
+  const Revision got = revise({text("flies(X) :- bird(X).")},
+                              text("neg(flies(d)). neg(flies(e)). neg(flies(f))."), options);
+  EXPECT_EQ(got.theories[0].added, Strings{"flies(A) :- bird(A), \\+penguin(A)."});
+  EXPECT_EQ(got.steps.back().situation, Situation::hit);
+}
+
 TEST(Revise, ALaterObservationOverridesAnEarlierOne) {
   const Revision got = revise({text("flies(X) :- bird(X).")}, text("neg(flies(d)). pos(flies(d))."),
                               birds({Action::extension, Action::patch}));

@@ -67,3 +67,20 @@ def test_swi_prolog_runs_the_theory(abduce: Abduce) -> None:
         check=False,
     )
     assert (done.stdout, done.stderr) == ("right", "")
+
+
+def test_never_writes_the_theory_over_its_own_task(abduce: Abduce) -> None:
+    background = abduce.folder / TASK / "bk.pl"
+    before = background.read_text()
+    assert "would replace" in abduce.run("learn", TASK, "-o", f"{TASK}/bk.pl", status=2).stderr
+    assert background.read_text() == before
+
+
+def test_a_state_that_cannot_be_written_in_full_is_left_as_it_was(abduce: Abduce) -> None:
+    abduce.write("state.pl", "p(X) :- integer(X).\n")
+    abduce.write("new.pl", "".join(f"pos(p({number})).\n" for number in range(2000)))
+    files = set(abduce.folder.iterdir())
+    script = "trap '' XFSZ; ulimit -f 4; abduce revise state.pl --observations new.pl -o state.pl"
+    assert "cannot write" in abduce.shell(script, status=1).stderr
+    assert (abduce.folder / "state.pl").read_text() == "p(X) :- integer(X).\n"
+    assert set(abduce.folder.iterdir()) == files

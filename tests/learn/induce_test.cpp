@@ -1,71 +1,14 @@
-#include "learn/induce.hpp"
-
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "abduce/error.hpp"
-#include "learn/deploy.hpp"
-#include "learn/task.hpp"
-#include "logic/writer.hpp"
+#include "learn/positive_only.hpp"
+#include "tasks.hpp"
 
 namespace abduce::learning {
 namespace {
-
-using Lines = std::vector<std::string>;
-
-Source text(std::string content) { return Source::from_text(std::move(content), "text"); }
-
-Task task_of(const std::string& background, const std::string& examples,
-             const std::string& bias = "") {
-  return read_popper_task(text(background), text(examples),
-                          bias.empty() ? std::nullopt : std::optional(text(bias)), {});
-}
-
-/// With the rules as text, which outlives the task's terms.
-struct Learned : Induction {
-  Lines lines;
-};
-
-Learned run(const Task& task, LearningSettings settings = {},
-            const Limits& limits = {.threads = 1}) {
-  settings.effort = 0.03;
-  Learned found{induce(task.background, task.examples, task.bias, settings, Budget(limits))};
-  for (const logic::Clause& rule : found.rules) {
-    found.lines.push_back(logic::clause_text(rule.head, rule.body));
-  }
-  return found;
-}
-
-Lines rules_of(const Learned& found) { return found.lines; }
-
-std::size_t errors(const theory::Examples& wrong) {
-  return wrong.positive.size() + wrong.negative.size();
-}
-
-/// The errors that the rules make on another task.
-std::size_t errors_on(const Learned& found, const std::string& background,
-                      const std::string& examples) {
-  const Task task = task_of(background, examples, "head_pred(f,1).");
-  std::vector<logic::Clause> rules;
-  for (const std::string& line : rules_of(found)) {
-    const Term rule = logic::read_term(line, task.background.terms());
-    rules.push_back(make_clause(rule.arg(0), rule.arg(1), task.background.terms()));
-  }
-  return errors(wrong_examples(deployed(task.background, rules), task.examples, {}));
-}
-
-std::string example(bool positive, const std::string& atom) {
-  return fmt::format("{}({}).\n", positive ? "pos" : "neg", atom);
-}
-
-std::string repeat(int count, const std::function<std::string(int)>& line) {
-  std::string all;
-  for (int i = 0; i < count; ++i) all += line(i);
-  return all;
-}
 
 /// Things with five properties, one for each bit of their number.
 Task things(int count, const std::function<bool(int)>& label) {
@@ -142,7 +85,7 @@ TEST(Induce, KeepsARareRuleThatMakesTheTheoryRight) {
   const Task task = things(32, [](int i) { return (i & 1) != 0 || (i & 30) == 30; });
   EXPECT_EQ(run(task).kind, LearningMode::reinforced);
   EXPECT_EQ(errors(run(task).wrong), 0U);
-  EXPECT_EQ(rules_of(run(task, {.mode = LearningMode::descriptional})), Lines{"f(A) :- p0(A)."});
+  EXPECT_EQ(run(task, {.mode = LearningMode::descriptional}).lines, Lines{"f(A) :- p0(A)."});
 }
 
 TEST(Induce, FindsARecursiveOrderThatHoldsOnALongerChain) {
@@ -163,7 +106,7 @@ TEST(Induce, RecursesOverListsWithArithmetic) {
       "pos(f([a,b,c],3)). pos(f([d,d,a,b,e],5)). pos(f([c,a,b,e,e,a,b,c],8)). pos(f([b,a,c,d],4)). "
       "neg(f([a,b],3)). neg(f([a,b,c,d],3)). neg(f([a],0)). neg(f([a,c,c],5)).");
   const Learned found = run(task);
-  EXPECT_EQ(rules_of(found),
+  EXPECT_EQ(found.lines,
             (Lines{"f(A,B) :- empty(A), zero(B).", "f(A,B) :- tail(A,C), f(C,D), next(D,B)."}));
   EXPECT_EQ(directives(task.background, found.rules), "");
 }
@@ -172,7 +115,7 @@ TEST(Induce, CountsDownPastAPredicateThatNeverEnds) {
   const Task task = task_of(
       "zero(0). prev(A,B) :- A > 0, B is A-1. loop(X) :- loop(X).",
       repeat(12, [](int i) { return example(i % 2 == 0, fmt::format("even({})", 3 * i)); }));
-  EXPECT_EQ(rules_of(run(task)),
+  EXPECT_EQ(run(task).lines,
             (Lines{"even(A) :- zero(A).", "even(A) :- prev(A,B), prev(B,C), even(C)."}));
 }
 
@@ -186,7 +129,7 @@ TEST(Induce, InventsAPredicateWhereThatIsShorter) {
   });
   const Learned found = run(
       task_of(tree, examples, "head_pred(f,2). body_pred(left,2). body_pred(right,2). enable_pi."));
-  EXPECT_EQ(rules_of(found),
+  EXPECT_EQ(found.lines,
             (Lines{"f(A,B) :- left_or_right(A,C), left_or_right(C,B).",
                    "left_or_right(A,B) :- left(A,B).", "left_or_right(A,B) :- right(A,B)."}));
 }
@@ -201,8 +144,8 @@ TEST(Induce, InfersConstantsAndThresholds) {
   const Learned found = run(task_of(repeat(60, facts), repeat(60, label)));
   ASSERT_EQ(found.rules.size(), 1U);
   EXPECT_EQ(errors(found.wrong), 0U);
-  EXPECT_NE(rules_of(found)[0].find("colour(A,c1)"), std::string::npos);
-  EXPECT_NE(rules_of(found)[0].find("8.5"), std::string::npos);
+  EXPECT_NE(found.lines[0].find("colour(A,c1)"), std::string::npos);
+  EXPECT_NE(found.lines[0].find("8.5"), std::string::npos);
 }
 
 TEST(Induce, HeedsExamplesOutsideItsFirstWindow) {
@@ -239,9 +182,9 @@ TEST(Induce, GivesTheSameTheoryOnAnyNumberOfThreads) {
   const Task task = task_of(graph, examples,
                             "head_pred(f,1). body_pred(e0,2). body_pred(e1,2). body_pred(e2,2).");
   const LearningSettings settings{.mode = LearningMode::reinforced};
-  const Lines alone = rules_of(run(task, settings));
+  const Lines alone = run(task, settings).lines;
   EXPECT_FALSE(alone.empty());
-  EXPECT_EQ(rules_of(run(task, settings, {.threads = 3})), alone);
+  EXPECT_EQ(run(task, settings, {.threads = 3}).lines, alone);
 }
 
 TEST(Induce, CancellingKeepsATruthfulResult) {
@@ -264,97 +207,136 @@ TEST(Induce, RefusesSettingsOutOfRange) {
                UsageError);
 }
 
-TEST(PopperBias, RunsRulesAndReadsTheTypeIdiom) {
-  const Task task = task_of("a(x). b(x). p(e,x).", "pos(f(e)).", R"(
-      %* a block
-         comment *%
-      head_pred(f,1). type(f,(ex,)). body_pred(p,2). type(p,(ex,item)). direction(p,(in,out)).
-      constant(a,item). constant(b,item). constant(c,item).
-      body_pred(P,1) :- constant(P,_), P != c.
-      type(P,(T,)) :- constant(P,T).
-      :- clause(C), #count{V : clause_var(C,V), var_type(C,V,ex)} != 1.
-      max_vars(4).)");
-  Lines modes;
-  for (const Mode& mode : task.bias.bodies) modes.push_back(task.bias.describe(mode));
-  EXPECT_EQ(modes, (Lines{"p(+ex,-item)", "a(?item)", "b(?item)"}));
-  EXPECT_EQ(task.bias.types[task.bias.heads[0].arguments[0].type].most_variables, 1U);
-  EXPECT_EQ(task.bias.max_variables, 4U);
-  EXPECT_EQ(task.bias.warnings, Lines{});
-}
-
-TEST(PopperBias, NamesEachLineThatItCannotHonour) {
-  const Task task = task_of("p(a).", "pos(f(a)).",
-                            "head_pred(f,1).\nmax_var(3).\n:- body_literal(C,p,_,_).\n#show x/1.\n"
-                            "body_pred(q,1).");
-  ASSERT_EQ(task.bias.warnings.size(), 4U);
-  EXPECT_TRUE(task.bias.warnings[0].starts_with("text:3: not honoured: :- body_literal"));
-  EXPECT_TRUE(task.bias.warnings[1].starts_with("text:4: not honoured: #show"));
-  EXPECT_NE(task.bias.warnings[2].find("did you mean max_vars/1"), std::string::npos);
-  EXPECT_NE(task.bias.warnings[3].find("q/1"), std::string::npos);
-}
-
-TEST(PopperBias, InfersATypeThatIsDeclaredWithTheWrongArity) {
-  const Task task =
-      task_of("p(a).", "pos(f(a)).", "head_pred(f,1). body_pred(p,1). type(p,(x,y)).");
-  EXPECT_EQ(task.bias.warnings,
-            Lines{"text:1: not honoured: type(p,(x,y)). (p is not declared with 2 arguments)"});
-  EXPECT_EQ(task.bias.bodies.at(0).arguments[0].type, task.bias.heads.at(0).arguments[0].type);
-}
-
-TEST(PopperBias, GivesABiasOrAnErrorWithAPlaceWhereverItIsCut) {
-  const std::string whole = Source::read("examples/recalls/bias.pl").text;
-  for (std::size_t size = 1; size < whole.size(); ++size) {
-    try {
-      EXPECT_EQ(
-          task_of("contains(a,b).", "pos(recall(a)).", whole.substr(0, size)).bias.heads.size(),
-          1U);
-    } catch (const InputError& error) {
-      EXPECT_GT(error.place().line, 0U) << size;
-    }
-  }
-}
-
-TEST(PopperBias, RefusesWhatMakesNoSense) {
-  for (const char* bias : {"body_pred(p,1).", "head_pred(f,1). max_body(99).", "head_pred(f,1",
-                           "head_pred(f,1). direction(f,(up,))."}) {
-    EXPECT_THROW(task_of("p(a).", "pos(f(a)).", bias), InputError) << bias;
-  }
-}
-
-TEST(Aleph, LearnsConstantsInHeadAndBody) {
-  const std::string background = R"(
-      :- set(nodes,100).
-      :- modeh(1,kind(+beast,#class)).
-      :- modeb(*,covering(+beast,#skin)).
-      :- modeb(1,decoy(+beast)).
-      :- determination(kind/2,covering/2).
-      decoy(b0). decoy(b2). decoy(b4). decoy(b6).
-      )" + repeat(8, [](int i) { return fmt::format("covering(b{},s{}).\n", i, i % 2); });
-  const auto atoms = [](int shift) {
-    return text(
-        repeat(8, [&](int i) { return fmt::format("kind(b{},k{}).\n", i, (i + shift) % 2); }));
+TEST(Induce, FindsTheBestOfManyThresholds) {
+  const auto level = [](int i) { return i * 37 % 300; };
+  const auto facts = [&](int i) {
+    return fmt::format("level(t{0},{1}). shift(t{0},s{2}).\n", i, level(i), i % 2);
   };
-  const Task task = read_aleph_task(text(background), atoms(0), atoms(1), {});
-  Lines rules = rules_of(run(task));
-  std::ranges::sort(rules);
-  EXPECT_EQ(rules, (Lines{"kind(A,k0) :- covering(A,s0).", "kind(A,k1) :- covering(A,s1)."}));
-  ASSERT_EQ(task.bias.warnings.size(), 1U);
-  EXPECT_NE(task.bias.warnings[0].find("set(nodes,100)"), std::string::npos);
+  const auto label = [&](int i) {
+    return example(level(i) >= 104 && level(i) <= 133, fmt::format("f(t{})", i));
+  };
+  const Learned band = run(task_of(repeat(300, facts), repeat(300, label)));
+  ASSERT_EQ(band.lines.size(), 1U);
+  EXPECT_EQ(errors(band.wrong), 0U) << band.lines[0];
+
+  // The user's own comparison, which is strict.
+  const auto atoms = [&](bool positive) {
+    return text(repeat(300, [&](int i) {
+      return (level(i) > 211) == positive ? fmt::format("f(t{}).\n", i) : std::string();
+    }));
+  };
+  const Task task =
+      read_aleph_task(text(":- modeh(1,f(+t)). :- modeb(1,level(+t,-n)). :- modeb(1,above(+n,#n)). "
+                           "above(X,Y) :- X > Y. " +
+                           repeat(300, facts)),
+                      atoms(true), atoms(false), {});
+  EXPECT_EQ(run(task).lines, Lines{"f(A) :- level(A,B), above(B,211)."});
 }
 
-TEST(Aleph, RecursesThroughStructuredModes) {
-  const Task task = read_aleph_task(
-      text(":- modeh(*,mem(+item,+list)). :- modeb(*,mem(+item,+list)). "
-           ":- modeb(1,(+list) = [-item|-list]). "
-           ":- determination(mem/2,mem/2). :- determination(mem/2,'='/2)."),
-      text("mem(a,[a,b]). mem(c,[a,b,c]). mem(e,[d,c,b,a,e]). mem(b,[c,b]). mem(d,[a,b,c,d])."),
-      text("mem(a,[b]). mem(c,[a,b,d]). mem(e,[a,b,c,d,a])."), {});
-  EXPECT_EQ(errors_on(run(task), "", "pos(mem(z,[a,b,c,d,e,f,g,z])). neg(mem(z,[a,b,c,d,e,f,g]))."),
-            0U);
+TEST(Induce, UsesATestThatSeldomHolds) {
+  const std::string examples =
+      repeat(400, [](int i) { return example(i > 0 && i % 50 == 0, fmt::format("f({})", i)); });
+  const Task task = task_of("round(X) :- X > 0, X mod 50 =:= 0.", examples);
+  EXPECT_EQ(run(task).lines, Lines{"f(A) :- round(A)."});
+}
+
+TEST(Induce, ComparesTwoNumbersWithNoBias) {
+  const auto facts = [](int i) {
+    return fmt::format("earns(t{0},{1}). spends(t{0},{2}).\n", i, i * 7 % 40, i * 11 % 37);
+  };
+  const auto label = [](int i) {
+    return example(i * 7 % 40 > i * 11 % 37, fmt::format("f(t{})", i));
+  };
+  const Learned found = run(task_of(repeat(90, facts), repeat(90, label)));
+  EXPECT_EQ(found.lines.size(), 1U);
+  EXPECT_EQ(errors(found.wrong), 0U);
+}
+
+TEST(Induce, ExcludesWithNoBiasAndOnlyOnceTheVariablesAreBound) {
+  const auto child = [](int i) { return fmt::format("parent(p{},c{}).\n", i / 3, i); };
+  const auto pair = [](int i) {
+    const int a = i / 12;
+    const int b = i % 12;
+    return example(a != b && a / 3 == b / 3, fmt::format("sibling(c{},c{})", a, b));
+  };
+  const Lines siblings = run(task_of(repeat(12, child), repeat(144, pair))).lines;
+  ASSERT_EQ(siblings.size(), 1U);
+  EXPECT_TRUE(siblings[0].ends_with("A\\==B.") || siblings[0].ends_with("B\\==A.")) << siblings[0];
+
+  const auto kind = [](int i) {
+    return fmt::format("{}(t{}).\n", i % 2 == 0 ? "bird" : "cat", i) +
+           (i % 6 == 0 ? fmt::format("penguin(t{}).\n", i) : "");
+  };
+  const auto flies = [](int i) {
+    return example(i % 2 == 0 && i % 6 != 0, fmt::format("flies(t{})", i));
+  };
+  EXPECT_EQ(run(task_of(repeat(36, kind), repeat(36, flies))).lines,
+            Lines{"flies(A) :- bird(A), \\+penguin(A)."});
+}
+
+TEST(Induce, MapsAListFromTheBaseCaseOfTwoEmptyOnes) {
+  const Task task =
+      task_of("split([H|T],H,T). empty([]). next(A,B) :- B is A+1. cons(H,T,[H|T]).",
+              "pos(f([1,5],[2,6])). pos(f([7,3,9],[8,4,10])). pos(f([4,4,2,8],[5,5,3,9])). "
+              "neg(f([1,5],[2,5])). neg(f([3],[4,4])). neg(f([7,3],[8])). neg(f([6,2],[6,3])).",
+              R"(enable_recursion. head_pred(f,2). type(f,(l,l)). direction(f,(in,out)).
+         body_pred(split,3). type(split,(l,e,l)). direction(split,(in,out,out)).
+         body_pred(empty,1). type(empty,(l,)). direction(empty,(out,)).
+         body_pred(next,2). type(next,(e,e)). direction(next,(in,out)).
+         body_pred(cons,3). type(cons,(e,l,l)). direction(cons,(in,in,out)).)");
+  const Learned found = run(task);
+  ASSERT_EQ(found.lines.size(), 2U);
+  EXPECT_EQ(found.lines[0], "f(A,B) :- empty(A), empty(B).");
+  EXPECT_EQ(errors(found.wrong), 0U);
+}
+
+TEST(Induce, CancellingAtAnyTimeKeepsWhatTheProverCanJudge) {
+  // The background is slow enough that the prover looks at the budget during each call.
+  const Task task = task_of(
+      "slow(X) :- between(1,5000,N), N >= 5000, X > 9.",
+      repeat(400, [](int i) { return example(i > 9, fmt::format("f({})", i)); }),
+      "head_pred(f,1). body_pred(slow,1). type(f,(n,)). type(slow,(n,)). direction(slow,(in,)).");
+  for (const int last : {2, 4}) {
+    int polls = 0;
+    const Learned found =
+        run(task, {}, {.threads = 1, .cancelled = [&] { return ++polls >= last; }});
+    EXPECT_TRUE(found.kind);
+    EXPECT_EQ(found.wrong.positive.size(), found.rules.empty() ? 390U : 0U);
+  }
+}
+
+TEST(Induce, NamesAPredicateThatOnlyRaisesErrors) {
+  const Learned found =
+      run(task_of("heavy(X) :- X > 3.", "pos(f(a)). pos(f(b)). neg(f(c)).",
+                  "head_pred(f,1). body_pred(heavy,1). type(f,(t,)). type(heavy,(t,))."));
+  EXPECT_TRUE(std::ranges::any_of(found.limits_met, [](const std::string& limit) {
+    return limit.starts_with("no answer from heavy(?t), which raised an error: ");
+  }));
+}
+
+TEST(PositiveOnly, PrefersTheRuleThatProvesLittleElse) {
+  const std::string family = repeat(31, [](int i) {
+    return fmt::format("parent(n{0},n{1}). parent(n{0},n{2}).\n", i + 1, 2 * i + 2, 2 * i + 3) +
+           (i % 2 == 0 ? fmt::format("male(n{}).\n", i + 1) : "");
+  });
+  // Two thirds of the grandfathers' grandchildren.
+  const std::string examples = repeat(60, [](int i) {
+    const int child = i + 4;
+    const bool listed = child / 4 % 2 == 1 && i % 3 != 0;
+    return listed ? example(true, fmt::format("f(n{},n{})", child / 4, child)) : "";
+  });
+  const Task task =
+      task_of(family, examples, "head_pred(f,2). body_pred(parent,2). body_pred(male,1).");
+  const std::optional<Induction> found =
+      induce_from_positives(task.background, task.examples, task.bias, {.effort = 0.1}, {});
+  ASSERT_TRUE(found);
+  ASSERT_EQ(found->rules.size(), 1U);
+  EXPECT_EQ(logic::clause_text(found->rules[0].head, found->rules[0].body),
+            "f(A,B) :- male(A), parent(A,C), parent(C,B).");
 }
 
 TEST(Example, IsLearnedFromItsFolder) {
-  EXPECT_EQ(rules_of(run(read_task("examples/recalls", std::nullopt, {}))),
+  EXPECT_EQ(run(read_task("examples/recalls", std::nullopt, {})).lines,
             (Lines{"recall(A) :- supplier(A,B), failed_audit(B).",
                    "recall(A) :- contains(A,B), recall(B)."}));
 }

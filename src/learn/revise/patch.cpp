@@ -127,9 +127,8 @@ class Patcher {
       : record_(record), tolerated_(tolerated), budget_(budget) {}
 
   // A mend can bring errors of its own, where other examples depend on the atom.
-  SharedTheory run(SharedTheory theory) {
+  SharedTheory run(SharedTheory theory, theory::Examples errors) {
     while (true) {
-      theory::Examples errors = errors_of(*theory, record_.examples(), budget_);
       const auto is_tolerated = [&](Term atom) { return tolerated_.contains(atom); };
       std::erase_if(errors.positive, is_tolerated);
       std::erase_if(errors.negative, is_tolerated);
@@ -137,6 +136,7 @@ class Patcher {
       Edit edit;
       if (!exclude(*theory, errors.negative, edit) || !state(*theory, errors.positive, edit)) break;
       theory = theory->edited(edit, budget_);
+      errors = errors_of(*theory, record_.examples(), budget_);
     }
     return nullptr;
   }
@@ -208,9 +208,9 @@ std::vector<ClauseId> clauses_behind(const TheoryFile& theory, Term atom, const 
   return clauses;
 }
 
-SharedTheory patched(SharedTheory theory, const Record& record, const Atoms& tolerated,
-                     const Budget& budget) {
-  return Patcher(record, tolerated, budget).run(std::move(theory));
+SharedTheory patched(SharedTheory theory, theory::Examples errors, const Record& record,
+                     const Atoms& tolerated, const Budget& budget) {
+  return Patcher(record, tolerated, budget).run(std::move(theory), std::move(errors));
 }
 
 }  // namespace abduce::learning

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <unordered_set>
 #include <vector>
 
@@ -20,10 +19,10 @@ theory::Examples errors_of(const TheoryFile& theory, const theory::Examples& exa
 std::vector<logic::ClauseId> clauses_behind(const TheoryFile& theory, logic::Term atom,
                                             const Budget& budget);
 
-/// `theory` with each error that is not `tolerated` mended by itself: a missed example is stated as
-/// a fact, and a negative one is excluded from the clauses that prove it. Null if that cannot be
-/// done, as when the background proves a negative example alone.
-SharedTheory patched(SharedTheory theory, const Record& record, const Atoms& tolerated,
-                     const Budget& budget);
+/// `theory` with each of its `errors` on the record that is not `tolerated` mended by itself: a
+/// missed example is stated as a fact, and a negative one is excluded from the clauses that prove
+/// it. Null if that cannot be done, as when the background proves a negative example alone.
+SharedTheory patched(SharedTheory theory, theory::Examples errors, const Record& record,
+                     const Atoms& tolerated, const Budget& budget);
 
 }  // namespace abduce::learning

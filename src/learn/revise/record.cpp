@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "logic/writer.hpp"
 
@@ -10,7 +11,7 @@ namespace abduce::learning {
 namespace {
 
 constexpr std::string_view kHeading = "% Observed so far. `abduce revise` goes on from these:";
-constexpr std::string_view kMark = "%> ";
+constexpr std::string_view kMark = "%>";
 
 }  // namespace
 
@@ -39,7 +40,7 @@ std::string Record::comments() const {
   std::string text = fmt::format("{}\n", kHeading);
   const auto write = [&](const char* sign, const std::vector<logic::Term>& atoms) {
     for (const logic::Term atom : atoms) {
-      text += fmt::format("{}{}({}).\n", kMark, sign, logic::to_text(atom, {.priority = 999}));
+      text += fmt::format("{} {}({}).\n", kMark, sign, logic::to_text(atom, {.priority = 999}));
     }
   };
   write("pos", examples_.positive);
@@ -54,17 +55,23 @@ Source extract_record(Source& theory) {
   const auto next_line = [&](std::size_t at) {
     return std::min(text.find('\n', at), text.size() - 1) + 1;
   };
-  std::size_t end = next_line(begin);
-  Source record{theory.name, std::string(std::ranges::count(text.substr(0, end), '\n'), '\n')};
-  for (; text.substr(end).starts_with(kMark); end = next_line(end)) {
-    record.text.append(kMark.size(), ' ');
-    record.text += text.substr(end + kMark.size(), next_line(end) - end - kMark.size());
-  }
   // The blank line that set the record apart goes with it.
-  std::size_t from = begin;
-  if (text.substr(0, begin).ends_with("\n\n")) from -= 1;
-  if (text.substr(0, begin).ends_with("\n\r\n")) from -= 2;
-  theory.text.erase(from, end - from);
+  std::string rest(text.substr(0, begin));
+  if (rest.ends_with("\n\n")) rest.pop_back();
+  if (rest.ends_with("\n\r\n")) rest.resize(rest.size() - 2);
+  std::size_t at = next_line(begin);
+  Source record{theory.name, std::string(std::ranges::count(text.substr(0, at), '\n'), '\n')};
+  // The user may have put lines of their own among these.
+  for (; at < text.size(); at = next_line(at)) {
+    const std::string_view line = text.substr(at, next_line(at) - at);
+    if (line.starts_with(kMark)) {
+      record.text.append(kMark.size(), ' ').append(line.substr(kMark.size()));
+    } else {
+      record.text += '\n';
+      rest += line;
+    }
+  }
+  theory.text = std::move(rest);
   return record;
 }
 

@@ -9,8 +9,10 @@
 
 #include "abduce/error.hpp"
 #include "abduction/explain.hpp"
+#include "learn/deploy.hpp"
 #include "learn/induce.hpp"
 #include "learn/revise/patch.hpp"
+#include "logic/analysis.hpp"
 #include "theory/appraiser.hpp"
 
 namespace abduce::learning {
@@ -23,7 +25,7 @@ constexpr std::size_t kExtensionsShown = 3;
 /// Each extension is appraised against every example, so with many examples fewer are tried.
 constexpr std::size_t kMostExtensions = 200;
 constexpr std::size_t kExampleProofs = 200'000;
-constexpr double kSecondsForExtensions = 10;
+constexpr double kStepsForExtensions = 1e8;
 /// For an anomaly, how many of the clauses behind it are each tried as the one to replace.
 constexpr std::size_t kSuspects = 3;
 /// A revision is one of many searches in a run, so it gets a share of what `learn` spends.
@@ -41,7 +43,7 @@ bool has_unbound_head_variable(const logic::Clause& clause) {
   std::vector<bool> in_body(clause.variables);
   logic::for_each_subterm(clause.body, [&](Term term) {
     if (term.is_variable()) in_body[term.number()] = true;
-    return !term.is("\\==", 2);
+    return !term.is("\\==", 2) && !term.is(logic::Known::negation);
   });
   return std::ranges::any_of(clause.head.args(), [&](Term argument) {
     return argument.is_variable() && !in_body[argument.number()];
@@ -56,10 +58,10 @@ class Responder {
         record_(record),
         observation_(observation),
         options_(options),
-        budget_(budget) {
-    const theory::Examples errors = errors_of(*theory, record.examples(), budget);
-    tolerated_.insert(errors.positive.begin(), errors.positive.end());
-    tolerated_.insert(errors.negative.begin(), errors.negative.end());
+        budget_(budget),
+        errors_(errors_of(*theory, record.examples(), budget)) {
+    tolerated_.insert(errors_.positive.begin(), errors_.positive.end());
+    tolerated_.insert(errors_.negative.begin(), errors_.negative.end());
     tolerated_.erase(observation.atom);
   }
 
@@ -67,7 +69,7 @@ class Responder {
     if (is_novelty && options_.allows(Action::extension)) attempt("extension", [&] { extend(); });
     const std::size_t extensions = result_.list.size();
     if (options_.allows(Action::patch)) {
-      offer(Action::patch, patched(theory_, record_, tolerated_, budget_));
+      offer(Action::patch, patched(theory_, errors_, record_, tolerated_, budget_));
     }
     if (extensions == 0 && options_.allows(Action::revision)) {
       for (const std::vector<ClauseId>& dropped : clauses_to_replace()) {
@@ -82,6 +84,11 @@ class Responder {
                         change.removed.size());
     };
     std::ranges::stable_sort(std::span(result_.list).subspan(extensions), {}, merit);
+    if (out_of_effort_ &&
+        (result_.list.empty() || result_.list.front().change.action == Action::patch)) {
+      result_.notes.emplace_back(
+          "A search for a revision used all the work allowed; --effort gives it more.");
+    }
     return std::move(result_);
   }
 
@@ -109,7 +116,20 @@ class Responder {
       return;
     }
     change.appraisal = summary(*theory, record_, budget_);
+    // Under negation an assumption can also take a proof away.
+    const bool is_right = change.appraisal.consistent == true && change.appraisal.missed == 0;
+    if (action == Action::extension && !is_right && mended(theory) != theory) return;
     result_.list.push_back({std::move(change), theory});
+  }
+
+  [[nodiscard]] SharedTheory mended(const SharedTheory& theory) const {
+    return patched(theory, errors_of(*theory, record_.examples(), budget_), record_, tolerated_,
+                   budget_);
+  }
+
+  [[nodiscard]] bool meets_observation(const TheoryFile& theory) const {
+    const bool proved = errors_of(theory, {{observation_.atom}}, budget_).positive.empty();
+    return proved == observation_.positive;
   }
 
   void extend() {
@@ -123,23 +143,25 @@ class Responder {
         .most_appraised = std::min(kMostExtensions, kExampleProofs / examples),
         .proofs = false};
     std::erase_if(request.examples->negative, [&](Term atom) { return tolerated_.contains(atom); });
-    const abduction::Result found = abduction::explain_observations(
-        theory_->program(), request, budget_.or_default(kSecondsForExtensions));
+    request.steps =
+        static_cast<std::uint64_t>(std::min(kStepsForExtensions * options_.effort, 1e18));
+    const abduction::Result found =
+        abduction::explain_observations(theory_->program(), request, budget_);
     for (std::size_t index = 0; index < found.assumed.size(); ++index) {
       const std::vector<Term>& atoms = found.assumed[index];
       const std::optional<bool> verdict = found.ranking.explanations[index].matter_of_course;
       if (verdict == false || std::ranges::count(atoms, observation_.atom) > 0) continue;
       Edit edit;
       for (const Term atom : atoms) edit.added.push_back({atom, {}, kAssumed});
-      const SharedTheory extended = theory_->edited(edit, budget_);
-      // Under negation an assumption can also take a proof away.
-      if (patched(extended, record_, tolerated_, budget_) == extended) {
-        offer(Action::extension, extended, verdict);
-      }
+      offer(Action::extension, theory_->edited(edit, budget_), verdict);
     }
     if (found.ranking.exact) return;
     result_.exact = false;
     result_.notes.insert(result_.notes.end(), found.notes.begin(), found.notes.end());
+  }
+
+  [[nodiscard]] bool is_patch(const logic::Clause& clause) const {
+    return clause.body.is(logic::Known::truth) && record_.sign(clause.head) == true;
   }
 
   /// Each is a set of clauses to take out before learning what is then missing.
@@ -155,9 +177,7 @@ class Responder {
       const ClauseId id = theory_->clauses()[index];
       const logic::Clause& clause = theory_->program().clause(id);
       if (!theory_->is_editable(id) || clause.head.functor() != predicate) continue;
-      if (clause.body.is(logic::Known::truth) && record_.sign(clause.head) == true) {
-        patches.push_back(id);
-      }
+      if (is_patch(clause)) patches.push_back(id);
       // The examples say nothing against a clause that they never use, so it stays.
       if (appraisal.clauses[index].proofs > 0) tested.push_back(id);
     }
@@ -185,11 +205,13 @@ class Responder {
     Edit edit;
     for (const ClauseId id : dropped) edit.rewritten[id] = {};
     const SharedTheory rest = theory_->edited(edit, budget_);
+    // More rules cannot take back a proof of the anomaly.
+    if (!observation_.positive && !meets_observation(*rest)) return;
     const theory::Examples own = about(observation_.atom.functor(), record_.examples());
-    const theory::Examples errors = errors_of(*rest, own, budget_);
-    if (!errors.positive.empty()) {
+    if (!errors_of(*rest, {own.positive}, budget_).positive.empty()) {
       const Induction found = induce(rest->program(), own, bias(*rest, own),
                                      {.effort = kRevisionEffort * options_.effort}, budget_);
+      out_of_effort_ = out_of_effort_ || std::ranges::count(found.limits_met, kEffortLimit) > 0;
       for (const logic::Clause& rule : found.rules) {
         if (rule.variables > 0) edit.added.push_back({rule.head, rule.body, kLearned});
       }
@@ -197,33 +219,29 @@ class Responder {
     restate(edit);
     if (edit.added.empty() && edit.rewritten.empty()) return;
     const SharedTheory revised = theory_->edited(edit, budget_);
-    theory::Examples observed;
-    (observation_.positive ? observed.positive : observed.negative) = {observation_.atom};
-    const theory::Examples unmet = errors_of(*revised, observed, budget_);
-    if (!unmet.positive.empty() || !unmet.negative.empty()) return;
+    if (!meets_observation(*revised)) return;
     // Older examples that the new rules get wrong become exceptions, if those are allowed.
-    const SharedTheory mended = patched(revised, record_, tolerated_, budget_);
-    if (mended == revised || options_.allows(Action::patch)) offer(Action::revision, mended);
+    const SharedTheory whole = mended(revised);
+    if (whole == revised || options_.allows(Action::patch)) offer(Action::revision, whole);
   }
 
   /// Leaves a clause as the user wrote it if it was learned again, or is a patch still needed.
   void restate(Edit& edit) const {
-    logic::Terms& terms = theory_->program().terms();
-    const auto variant = [&](Term head, Term body) {
-      return terms.canonical(terms.make(logic::Known::rule, {head, body}));
-    };
+    const logic::Program& program = theory_->program();
+    theory::Examples facts;
     std::erase_if(edit.rewritten, [&](const auto& entry) {
-      const logic::Clause& old = theory_->program().clause(entry.first);
+      const logic::Clause& old = program.clause(entry.first);
+      if (is_patch(old)) facts.positive.push_back(old.head);
+      const logic::Clause variant = make_clause(old.head, old.body, program.terms());
       return std::erase_if(edit.added, [&](const Edit::Addition& rule) {
-               return variant(rule.head, rule.body) == variant(old.head, old.body);
+               return same_clause(make_clause(rule.head, rule.body, program.terms()), variant);
              }) > 0;
     });
-    const theory::Examples errors =
-        errors_of(*theory_->edited(edit, budget_), record_.examples(), budget_);
+    const theory::Examples errors = errors_of(*theory_->edited(edit, budget_), facts, budget_);
     const Atoms missed(errors.positive.begin(), errors.positive.end());
     std::erase_if(edit.rewritten, [&](const auto& entry) {
-      const logic::Clause& old = theory_->program().clause(entry.first);
-      return old.body.is(logic::Known::truth) && missed.contains(old.head);
+      const logic::Clause& old = program.clause(entry.first);
+      return is_patch(old) && missed.contains(old.head);
     });
   }
 
@@ -234,6 +252,16 @@ class Responder {
     inferred.unbound_head_variables = std::ranges::any_of(theory_->clauses(), [&](ClauseId id) {
       return has_unbound_head_variable(theory_->program().clause(id));
     });
+    // Courses are not defined where a theory negates what it has a say in.
+    std::vector<logic::Functor> own{observation_.atom.functor()};
+    for (const ClauseId id : theory_->clauses()) {
+      own.push_back(theory_->program().clause(id).head.functor());
+    }
+    const std::unordered_set<logic::Functor> affected = logic::dependants(rest.program(), own);
+    std::erase_if(inferred.bodies, [&](const Mode& mode) {
+      return mode.pattern.is(logic::Known::negation) &&
+             affected.contains(mode.pattern.arg(0).functor());
+    });
     return inferred;
   }
 
@@ -242,8 +270,10 @@ class Responder {
   theory::Example observation_;
   const ResponseOptions& options_;
   const Budget& budget_;
+  theory::Examples errors_;
   /// The examples that were wrong already.
   Atoms tolerated_;
+  bool out_of_effort_ = false;
   Responses result_;
 };
 

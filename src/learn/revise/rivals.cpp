@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "learn/deploy.hpp"
 #include "logic/analysis.hpp"
 #include "logic/writer.hpp"
 #include "theory/appraiser.hpp"
@@ -23,8 +24,8 @@ std::shared_ptr<theory::Tally> tally_of(const TheoryFile& theory, const Record& 
 
 std::string program_text(const TheoryFile& theory, const Record& record) {
   std::string comments = record.comments();
-  if (comments.empty()) return theory.text();
   std::string text = theory.text();
+  if (comments.empty()) return text;
   if (!text.empty()) comments.insert(0, text.ends_with('\n') ? "\n" : "\n\n");
   const std::string_view newline = theory.newline();
   for (const char letter : comments)
@@ -198,7 +199,7 @@ std::vector<RevisionStep> Rivals::observe(theory::Example observation, const Bud
   const auto given = static_cast<std::size_t>(std::ranges::count_if(rivals_, &Rival::given));
   if (options_.places > given &&
       std::ranges::any_of(moves, [](const Move& move) { return !move.runners_up.empty(); })) {
-    fill_places(moves, budget.without_deadline());
+    fill_places(moves, unstoppable(budget));
   }
   std::vector<RevisionStep> steps;
   steps.reserve(moves.size());

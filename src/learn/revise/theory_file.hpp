@@ -35,7 +35,6 @@ class TheoryFile {
  public:
   TheoryFile(const logic::Program& background, Source source, const Budget& budget);
 
-  [[nodiscard]] const logic::Program& background() const { return background_; }
   [[nodiscard]] const logic::Program& program() const { return program_; }
   [[nodiscard]] const std::vector<logic::ClauseId>& clauses() const { return clauses_; }
   [[nodiscard]] const std::string& name() const { return source_.name; }
