@@ -10,11 +10,7 @@
 
 namespace abduce {
 
-namespace formats {
-class NetworkBuilder;
-}
-
-/// Makes a Bayesian network in code, with the checks that a file gets. A call that throws
+/// Makes a Bayesian or Markov network in code, with the checks that a file gets. A call that throws
 /// InputError changes nothing.
 ///
 ///     Builder builder;
@@ -56,12 +52,16 @@ class Builder {
   /// each state of each parent in turn, and then the leak's row.
   Builder& noisy_max(const std::string& child, const std::vector<std::string>& parents,
                      std::vector<double> parameters);
+  /// A potential of a Markov network, which has these in place of the tables above: a weight of 0
+  /// or more for each joint state of `variables`, the last changing fastest.
+  Builder& factor(const std::vector<std::string>& variables, std::vector<double> weights);
 
   /// Throws InputError if a variable has no table, or there is a cycle. The builder can go on.
   [[nodiscard]] Model build() const;
 
  private:
-  std::unique_ptr<formats::NetworkBuilder> builder_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace abduce

@@ -16,13 +16,15 @@ enum class OutputFormat { text, json, html, csv };
 struct RenderOptions {
   OutputFormat format = OutputFormat::text;
   /// Text: the columns to wrap at.
-  std::size_t width = 100;
+  std::size_t width = 80;
   /// Text: whether to use a terminal's colours.
   bool colour = false;
   /// Text and HTML: list everything, where the default is what matters most.
   bool show_all = false;
   /// HTML: one element to put in another page, such as a notebook, whose styles it leaves alone.
   bool embedded = false;
+  /// Text: the rows of the screen. `explain` shortens its lists to leave one for the prompt.
+  std::size_t height = 24;
 };
 
 /// As CSV, the answer's main table: its hypotheses, pairs, explanations or tests.

@@ -12,7 +12,8 @@ from pathlib import Path
 from abduce import _core
 from abduce.answers import Answer, CaseSummary, Info
 from abduce.appraisals import Appraisal, LearnedTheory, Revision
-from abduce.builder import Builder, from_pgmpy, from_pyagrum
+from abduce.builder import Builder
+from abduce.converters import from_pgmpy, from_pyagrum
 from abduce.errors import CaseWarning, Error, ImpossibleEvidence, InputError, LimitError, UsageError
 from abduce.model import Model, load, parse
 from abduce.studies import Study, study

@@ -169,5 +169,11 @@ class Result(Record):
     def _repr_html_(self) -> str:
         return in_python_terms(self._result.render(format="html", show_all=False, embedded=True))
 
+    def __copy__(self) -> "Result":
+        return type(self)(self._result, self._table)
+
+    def __deepcopy__(self, memo: object) -> "Result":
+        return self.__copy__()  # The library's result never changes.
+
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (_Unpickled(self._result), self._table)

@@ -1,4 +1,4 @@
-"""Networks from a few lines of Python, or from pgmpy and pyAgrum."""
+"""Networks from a few lines of Python."""
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -38,7 +38,7 @@ def _rows(child: str, table: Any) -> tuple[list[float], int | None]:
 
 
 class Builder:
-    """Makes a Bayesian network, with the checks that a file gets. Calls can be chained.
+    """Makes a Bayesian or Markov network, with the checks that a file gets. Calls can be chained.
 
     >>> builder = Builder().variable("flu").variable("fever").table("flu", [], [0.1, 0.9])
     >>> model = builder.noisy_or("fever", {"flu": 0.8}, leak=0.01).build()
@@ -69,6 +69,8 @@ class Builder:
             cost: What it costs to observe. A variable with a cost is observable.
             observable: Whether `next` may suggest observing it.
         """
+        if not isinstance(name, str):
+            raise TypeError(f"a variable's name must be a string, not {type(name).__name__}")
         labels = _names(states)
         marked = [faults] if isinstance(faults, str) else list(map(str, faults))
         self._builder.variable(name, labels, marked, cost, observable)
@@ -97,6 +99,8 @@ class Builder:
         The effect has two states. It and the causes are written `"VAR=STATE"`, or `"VAR"` for a
         variable whose states say yes and no. Any number of causes is fine.
         """
+        if not hasattr(causes, "items"):
+            raise TypeError(f"causes must map each to a probability, not be {type(causes).__name__}")
         self._builder.noisy_or(effect, list(causes.items()), leak)
         return self
 
@@ -106,6 +110,16 @@ class Builder:
         The child's states run from the most severe to absent.
         """
         self._builder.noisy_max(child, _names(parents), self._numbers(child, rows))
+        return self
+
+    def factor(self, variables: str | Iterable[str], weights: Iterable[Any]) -> "Builder":
+        """Gives a potential of a Markov network, which has these in place of tables.
+
+        It has a weight for each joint state of the variables, the last changing fastest.
+        """
+        names = _names(variables)
+        last = names[-1] if names else "a factor"
+        self._builder.factor(names, self._numbers(last, weights))
         return self
 
     def build(self) -> Model:
@@ -118,48 +132,3 @@ class Builder:
             problem = f"a row of {child}'s table has {length} numbers"
             raise InputError(f"{problem}, but it has {self._sizes[child]} states", names=[child])
         return numbers
-
-
-def from_pgmpy(network: Any) -> Model:
-    """Copies a pgmpy `DiscreteBayesianNetwork`. Names and states become strings."""
-    tables = network.get_cpds() if hasattr(network, "get_cpds") else None
-    if tables is None or not all(hasattr(table, "state_names") for table in tables):
-        raise TypeError(f"expected a discrete Bayesian network, not {type(network).__name__}")
-    builder = Builder(network.name or "network")
-    states = {table.variable: table.state_names[table.variable] for table in tables}
-    for node in network.nodes():
-        if node not in states:
-            raise InputError(f"{node} has no table", names=[str(node)])
-        builder.variable(str(node), states[node])
-    for table in tables:
-        child, *parents = table.variables
-        if set(parents) != set(network.predecessors(child)):
-            raise InputError(f"{child}'s table does not match its parents", names=[str(child)])
-        values = table.values
-        # Each table may list a parent's states in its own order.
-        for axis, parent in enumerate(parents, 1):
-            own = table.state_names[parent]
-            if set(own) != set(states[parent]):
-                raise InputError(
-                    f"{child}'s table gives {parent} the states {own}, but it has {states[parent]}",
-                    names=[str(child), str(parent)],
-                )
-            values = values[(slice(None),) * axis + (list(map(own.index, states[parent])),)]
-        builder.table(str(child), _names(parents), values.reshape(len(values), -1).T.ravel())
-    return builder.build()
-
-
-def from_pyagrum(network: Any) -> Model:
-    """Copies a pyAgrum `BayesNet`."""
-    if not hasattr(network, "cpt") or hasattr(network, "utility"):
-        raise TypeError(f"expected a pyAgrum BayesNet, not {type(network).__name__}")
-    builder = Builder(network.propertyWithDefault("name", "") or "network")
-    variables = [network.variable(node) for node in sorted(network.nodes())]
-    for variable in variables:
-        builder.variable(variable.name(), variable.labels())
-    for variable in variables:
-        table = network.cpt(variable.name())
-        # The first of its variables, the child, changes fastest.
-        parents = [table.variable(i).name() for i in range(table.nbrDim() - 1, 0, -1)]
-        builder.table(variable.name(), parents, table.toarray().ravel())
-    return builder.build()

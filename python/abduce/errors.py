@@ -7,8 +7,9 @@ from collections.abc import Sequence
 _OPTION = re.compile(
     r"(?<![^\s>])--(all|background|bias|cases|do|effort|examples|format|keep|memory-limit|method|"
     r"min-information|min-probability|mode|models|noise|observe|prior|proof|relevant|samples|"
-    r"time-limit|truth)(?![\w:-])|(?<=with )-([He])\b"
+    r"time-limit|truth)(?![\w-])|(?<=with )-([He])\b"
 )
+_COMMAND = re.compile(r"`abduce (explain|query|compete|next|info|appraise|learn|revise|study)`")
 _RENAMED = {
     "H": "hypotheses",
     "e": "evidence",
@@ -24,8 +25,8 @@ def _argument(option: re.Match[str]) -> str:
 
 
 def in_python_terms(message: str) -> str:
-    """The library's message, naming arguments in place of options."""
-    return _OPTION.sub(_argument, message).replace("`abduce info`", "`info()`")
+    """The library's message, naming arguments and functions in place of options and commands."""
+    return _COMMAND.sub(r"`\1()`", _OPTION.sub(_argument, message))
 
 
 class Error(Exception):

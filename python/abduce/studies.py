@@ -56,6 +56,7 @@ class Study(Result):
     observed: list[str]
     undefined_pairs: int | None
     impossible_cases: int | None
+    bad_rows: int | None
     overall: StudyRow | None
 
 
@@ -91,5 +92,7 @@ def study(
         model = load(model)
     more: dict[str, object] = {"loaded": model and model._loaded, "cases_text": None}
     if cases is not None and not isinstance(cases, str | os.PathLike):
+        if not hasattr(cases, "to_csv"):
+            raise TypeError(f"cases must be a DataFrame or a path, not {type(cases).__name__}")
         more |= {"cases": None, "cases_text": cases.to_csv(index=False)}
     return Study(_core.study(locals() | more), "rows")

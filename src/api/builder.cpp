@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "api/loaded_model.hpp"
+#include "base/text.hpp"
 #include "explain/findings.hpp"
 #include "formats/network_builder.hpp"
 
@@ -22,10 +24,33 @@ Family family_of(const NetworkBuilder& builder, const std::string& child,
   return family;
 }
 
+Network markov_network(const NetworkBuilder& builder, const std::vector<Factor>& factors) {
+  Network network = builder.network();
+  if (!network.factors().empty()) {
+    builder.fail(0, "a network has either tables or factors; give each table as a factor");
+  }
+  network.markov = true;
+  std::vector<bool> covered(network.size());
+  for (const Factor& factor : factors) {
+    for (const VariableId id : factor.scope) covered[id] = true;
+    network.add_factor(factor);
+  }
+  for (VariableId id = 0; id < network.size(); ++id) {
+    if (!covered[id]) network.add_factor({{id}, std::vector(network.states(id), 1.0), false});
+  }
+  return network;
+}
+
 }  // namespace
 
-Builder::Builder(const std::string& name) : builder_(std::make_unique<NetworkBuilder>()) {
-  builder_->set_name(name);
+struct Builder::Parts {
+  NetworkBuilder builder;
+  /// Those of a Markov network.
+  std::vector<Factor> factors;
+};
+
+Builder::Builder(const std::string& name) : parts_(std::make_unique<Parts>()) {
+  parts_->builder.set_name(name);
 }
 Builder::Builder(Builder&&) noexcept = default;
 Builder& Builder::operator=(Builder&&) noexcept = default;
@@ -36,47 +61,49 @@ Builder& Builder::variable(const std::string& name, std::vector<std::string> sta
   Variable made{.name = name, .cost = marks.cost, .observable = marks.observable || marks.cost};
   for (const std::string& fault : marks.faults) {
     if (std::ranges::count(states, fault) != 0) continue;
-    builder_->fail(0, fmt::format("{} has no state {} to mark as a fault", name, fault), {name});
+    parts_->builder.fail(0, fmt::format("{} has no state {} to mark as a fault", name, fault),
+                         {name});
   }
   for (State state = 0; state < states.size(); ++state) {
     if (std::ranges::count(marks.faults, states[state]) != 0) made.faults.push_back(state);
   }
   made.states = std::move(states);
-  builder_->add_variable(std::move(made), 0);
+  parts_->builder.add_variable(std::move(made), 0);
   return *this;
 }
 
 Builder& Builder::table(const std::string& child, const std::vector<std::string>& parents,
                         std::vector<double> probabilities) {
-  builder_->add_table(family_of(*builder_, child, parents), std::move(probabilities));
+  parts_->builder.add_table(family_of(parts_->builder, child, parents), std::move(probabilities));
   return *this;
 }
 
 Builder& Builder::function(const std::string& child, const std::vector<std::string>& parents,
                            const std::vector<std::string>& states) {
-  const Family family = family_of(*builder_, child, parents);
+  const Family family = family_of(parts_->builder, child, parents);
   std::vector<State> results;
   results.reserve(states.size());
   for (const std::string& state : states)
-    results.push_back(builder_->state(family.child, state, 0));
-  builder_->add_function(family, results);
+    results.push_back(parts_->builder.state(family.child, state, 0));
+  parts_->builder.add_function(family, results);
   return *this;
 }
 
 Builder& Builder::noisy_or(const std::string& effect,
                            const std::vector<std::pair<std::string, double>>& causes, double leak) {
-  const Network& network = builder_->network();
+  const Network& network = parts_->builder.network();
   const Literal present = explain::resolve_state(network, effect);
   if (network.states(present.variable) != 2) {
-    builder_->fail(0, fmt::format("a noisy-OR needs two states; make {} a noisy-MAX", effect),
-                   {effect});
+    parts_->builder.fail(0, fmt::format("a noisy-OR needs two states; make {} a noisy-MAX", effect),
+                         {effect});
   }
   Family family{present.variable};
   std::map<Literal, double> strengths;
   for (const auto& [text, strength] : causes) {
     const Literal cause = explain::resolve_state(network, text);
     if (!strengths.emplace(cause, strength).second) {
-      builder_->fail(0, fmt::format("{} has the cause {} twice", effect, text), {effect, text});
+      parts_->builder.fail(0, fmt::format("{} has the cause {} twice", effect, text),
+                           {effect, text});
     }
     if (std::ranges::count(family.parents, cause.variable) == 0) {
       family.parents.push_back(cause.variable);
@@ -85,7 +112,8 @@ Builder& Builder::noisy_or(const std::string& effect,
   std::vector<double> parameters;
   const auto add_row = [&](double strength) {
     if (!(strength >= 0 && strength <= 1)) {
-      builder_->fail(0, fmt::format("in {}: {} is not a probability", effect, strength), {effect});
+      parts_->builder.fail(0, fmt::format("in {}: {} is not a probability", effect, strength),
+                           {effect});
     }
     for (const State state : {0, 1}) {
       parameters.push_back(state == present.state ? strength : 1 - strength);
@@ -96,7 +124,7 @@ Builder& Builder::noisy_or(const std::string& effect,
       add_row(strengths[{parent, state}]);
   }
   add_row(leak);
-  builder_->add_noisy_max(
+  parts_->builder.add_noisy_max(
       family, std::move(parameters),
       present.state == 0 ? formats::Severity::falling : formats::Severity::rising);
   return *this;
@@ -104,12 +132,39 @@ Builder& Builder::noisy_or(const std::string& effect,
 
 Builder& Builder::noisy_max(const std::string& child, const std::vector<std::string>& parents,
                             std::vector<double> parameters) {
-  builder_->add_noisy_max(family_of(*builder_, child, parents), std::move(parameters));
+  parts_->builder.add_noisy_max(family_of(parts_->builder, child, parents), std::move(parameters));
+  return *this;
+}
+
+Builder& Builder::factor(const std::vector<std::string>& variables, std::vector<double> weights) {
+  const NetworkBuilder& builder = parts_->builder;
+  if (variables.empty()) builder.fail(0, "a factor needs a variable");
+  const auto refuse = [&](const std::string& fault) {
+    builder.fail(0, fmt::format("the factor of {} {}", listed(variables), fault), variables);
+  };
+  Factor made{{}, std::move(weights), false};
+  double states = 1;
+  for (const std::string& name : variables) {
+    const VariableId id = builder.variable(name, 0);
+    if (std::ranges::count(made.scope, id) != 0) refuse(fmt::format("names {} twice", name));
+    made.scope.push_back(id);
+    states *= builder.network().states(id);
+  }
+  if (static_cast<double>(made.values.size()) != states) {
+    refuse(fmt::format("has {}, but needs {}", counted(made.values.size(), "weight"), states));
+  }
+  for (const double weight : made.values) {
+    if (!std::isfinite(weight) || weight < 0)
+      refuse(fmt::format("cannot have the weight {}", weight));
+  }
+  parts_->factors.push_back(std::move(made));
   return *this;
 }
 
 Model Builder::build() const {
-  return Model(std::make_shared<api::LoadedModel>(NetworkBuilder(*builder_).finish()));
+  const auto& [builder, factors] = *parts_;
+  return Model(std::make_shared<api::LoadedModel>(
+      factors.empty() ? NetworkBuilder(builder).finish() : markov_network(builder, factors)));
 }
 
 }  // namespace abduce

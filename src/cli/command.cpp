@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "abduce/error.hpp"
 #include "base/text.hpp"
+#include "report/names.hpp"
 
 namespace abduce::cli {
 
@@ -32,16 +32,8 @@ std::uint64_t to_count(const std::string& text, std::uint64_t most) {
 }
 
 std::size_t to_choice(const std::string& text, const std::vector<std::string>& choices) {
-  const auto spelling = [](const std::string& name) {
-    std::string folded = fold_case(name);
-    std::ranges::replace(folded, '_', '-');
-    return folded;
-  };
-  const auto found = std::ranges::find(choices, spelling(text), spelling);
-  if (found == choices.end()) {
-    throw UsageError(fmt::format("'{}' is not one of {}", text, listed(choices, "or")));
-  }
-  return found - choices.begin();
+  if (const auto position = report::find_choice(text, choices)) return *position;
+  throw UsageError(fmt::format("'{}' is not one of {}", text, listed(choices, "or")));
 }
 
 Option& Command::flag(std::string names, bool& target, std::string help) {

@@ -60,6 +60,10 @@ void assign(std::vector<T>& target, const std::string& text) {
   assign(target.emplace_back(), text);
 }
 
+/// A vector of values, one for each time that its option is given.
+template <class T>
+concept Repeated = requires(T target) { target.emplace_back(); };
+
 /// One of abduce's commands. The variables that options fill must outlive it: keep them in a
 /// `std::shared_ptr` that `run` captures. `Session` adds the options that all commands share.
 struct Command {
@@ -67,50 +71,45 @@ struct Command {
   /// be repeated, a vector of them.
   template <class T>
   Option& option(std::string names, std::string placeholder, T& target, std::string help) {
-    return options.emplace_back(Option{std::move(names), std::move(placeholder), std::move(help),
-                                       [&target](const std::string& text) {
-      assign(target, text); },
-                                       requires { target.emplace_back();
-  }});
-}  // namespace abduce::cli
-/// A path, or a vector of them; required unless the caller then says otherwise.
-template <class T>
-Option& argument(std::string label, T& target, std::string help) {
-  Option& added = option(std::move(label), "FILE", target, std::move(help));
-  added.required = true;
-  return added;
-}
-Option& flag(std::string names, bool& target, std::string help);
-/// One of the named values: into an enum, an optional one or, repeated, a vector of them.
-template <class Value, class T>
-Option& choice(std::string names, T& target,
-               const std::vector<std::pair<std::string, Value>>& values, std::string help) {
-  Option added{std::move(names), "NAME", std::move(help)};
-  for (const auto& value : values) added.choices.push_back(value.first);
-  added.repeats = requires { target.emplace_back(); };
-  added.set = [&target, values, choices = added.choices](const std::string& text) {
-    const Value& value = values[to_choice(text, choices)].second;
-    if constexpr (requires { target.emplace_back(); }) {
-      target.push_back(value);
-    } else {
-      target = value;
-    }
-  };
-  return options.emplace_back(std::move(added));
-}
+    const auto set = [&target](const std::string& text) { assign(target, text); };
+    return options.emplace_back(
+        Option{std::move(names), std::move(placeholder), std::move(help), set, Repeated<T>});
+  }
+  /// A path, or a vector of them; required unless the caller then says otherwise.
+  template <class T>
+  Option& argument(std::string label, T& target, std::string help) {
+    Option& added = option(std::move(label), "FILE", target, std::move(help));
+    added.required = true;
+    return added;
+  }
+  Option& flag(std::string names, bool& target, std::string help);
+  /// One of the named values: into an enum or an optional one.
+  template <class Value, class T>
+  Option& choice(std::string names, T& target,
+                 const std::vector<std::pair<std::string, Value>>& values, std::string help) {
+    Option added{std::move(names), "NAME", std::move(help)};
+    for (const auto& value : values) added.choices.push_back(value.first);
+    added.set = [&target, values, choices = added.choices](const std::string& text) {
+      target = values[to_choice(text, choices)].second;
+    };
+    return options.emplace_back(std::move(added));
+  }
+  /// `--help` lists the options that are added from now on under this heading.
+  void section(std::string heading) { sections.emplace_back(options.size(), std::move(heading)); }
 
-std::string name;
-/// One line, without a full stop.
-std::string summary;
-/// Whole command lines, which work from the repository's root.
-std::vector<std::string> examples;
-/// Whether to offer `--csv`.
-bool has_csv = false;
-std::vector<Option> options;
-/// Returns the exit status. An `Error` becomes a message and the status of its kind.
-std::function<int(Session&)> run;
-}
-;
+  std::string name;
+  /// One line, without a full stop.
+  std::string summary;
+  /// Whole command lines, which work from the repository's root.
+  std::vector<std::string> examples;
+  /// Whether to offer `--csv`.
+  bool has_csv = false;
+  std::vector<Option> options;
+  /// Returns the exit status. An `Error` becomes a message and the status of its kind.
+  std::function<int(Session&)> run;
+  /// The position of each section's first option, and its heading.
+  std::vector<std::pair<std::size_t, std::string>> sections;
+};
 
 Command explain_command();
 Command query_command();

@@ -1,6 +1,7 @@
 #include "cli/completion.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 
@@ -14,8 +15,8 @@ namespace {
 // Bash takes what follows "=" for a word of its own, so the replies leave out what comes before.
 constexpr std::string_view kBash = R"sh(_abduce() {
   local line=${COMP_LINE:0:COMP_POINT} words reply
-  read -ra words <<<"$line"
-  [[ $line == *' ' ]] && words+=('')
+  read -a words <<<"$line"
+  [[ $line == *[^\\]' ' ]] && words+=('')
   local typed=${words[${#words[@]} - 1]}
   COMPREPLY=()
   while IFS= read -r reply; do
@@ -41,11 +42,10 @@ compdef _abduce abduce
 
 constexpr std::string_view kFish = R"sh(function __abduce_complete
     set -l words (commandline -opc)
-    set -l typed (commandline -ct)
+    set -l typed (commandline -ct | string unescape)
     abduce __complete $words[2..] "$typed" 2>/dev/null | string match -r '.+'
-    or __fish_complete_path "$typed"
 end
-complete -c abduce -f -a '(__abduce_complete)'
+complete -c abduce -n '__abduce_complete >/dev/null' -f -a '(__abduce_complete)'
 )sh";
 
 /// The model's variables or, once `typed` has its "=", their states.
@@ -53,9 +53,13 @@ std::vector<std::string> names_in_model(std::span<const std::string> words, bool
   const bool wants_state = words.back().find('=') != std::string::npos;
   std::vector<std::string> names;
   for (const std::string& word : words) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(word, ignored)) continue;
+    const char* home = std::getenv("HOME");  // No shell expands a word that it is completing.
+    const std::string file =
+        word.starts_with("~/") && home != nullptr ? home + word.substr(1) : word;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) continue;
     try {
-      const Info info = Model::load(word).info({.limits = {.time_limit = 1.0}});
+      const Limits limits{.time_limit = 1.0};
+      const Info info = Model::load(file, {}, limits).info({.limits = limits});
       const bool network = info.kind.ends_with("network");
       for (const Info::Variable& variable : info.variables) {
         if (!wants_state) names.push_back(variable.name + (network && needs_state ? "=" : ""));
@@ -111,7 +115,8 @@ std::vector<std::string> complete(std::span<const Command> commands,
                                   std::span<const std::string> words) {
   std::vector<std::string> names;
   for (const Command& command : commands) {
-    if (words.size() == 1) names.push_back(command.name);
+    if (words.size() == 1 || (words.size() == 2 && words.front() == "help"))
+      names.push_back(command.name);
     if (words.size() > 1 && words.front() == command.name) names = candidates(command, words);
   }
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(words.back()); });

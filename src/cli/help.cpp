@@ -1,5 +1,7 @@
 #include "cli/help.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/parse.hpp"
 #include "report/document.hpp"
@@ -9,12 +11,27 @@ namespace {
 
 using namespace report;
 
-void add_examples(Document& document, std::span<const std::string> examples) {
-  if (examples.empty()) return;
-  Code lines;
-  for (const std::string& example : examples) lines.lines.push_back({example});
+/// A command line in lines that the shell joins again, each option beside its value.
+void add_command_line(Code& listing, const std::string& example, std::size_t width) {
+  constexpr std::size_t kMargins = 4;  // the indent, and " \" at the end
+  listing.lines.emplace_back();
+  for (std::size_t start = 0, end = 0; start < example.size(); start = end) {
+    end = example.find(example.compare(start, 2, " -") == 0 ? " -" : " ", start + 1);
+    end = std::min(end, example.size());
+    const std::string words = example.substr(start, end - start);
+    if (start > 0 && listing.lines.back().text.size() + words.size() + kMargins > width) {
+      listing.lines.back().text += " \\";
+      listing.lines.push_back({"   "});
+    }
+    listing.lines.back().text += words;
+  }
+}
+
+void add_examples(Document& document, std::span<const std::string> examples, std::size_t width) {
+  Code listing;
+  for (const std::string& example : examples) add_command_line(listing, example, width);
   document.heading(examples.size() == 1 ? "Example" : "Examples");
-  document.add(std::move(lines));
+  document.add(std::move(listing));
 }
 
 /// "-e, --evidence FINDING".
@@ -23,6 +40,15 @@ Text label(const Option& option) {
   std::string names;
   for (const std::string& name : spellings(option)) names += (names.empty() ? "" : ", ") + name;
   return code(names) + (option.placeholder.empty() ? "" : ' ' + option.placeholder);
+}
+
+Table option_table(std::span<const Option> options) {
+  Table table{{text_column(""), text_column("")}};
+  for (const Option& option : options) {
+    const std::string choices = option.choices.empty() ? "" : ": " + listed(option.choices, "or");
+    table.add({label(option), option.help + choices});
+  }
+  return table;
 }
 
 std::string usage(const Command& command) {
@@ -34,7 +60,8 @@ std::string usage(const Command& command) {
         (option.repeats ? "..." : "");
     line += ' ' + (option.required ? words : '[' + words + ']');
   }
-  return line + " [OPTION]...";
+  const bool has_options = !std::ranges::all_of(command.options, &Option::positional);
+  return has_options ? line + " [OPTION]..." : line;
 }
 
 }  // namespace
@@ -49,7 +76,7 @@ std::string overview(std::span<const Command> commands, const RenderOptions& opt
   for (const Command& command : commands) table.add({code(command.name), command.summary});
   document.heading("Commands");
   document.add(std::move(table));
-  add_examples(document, std::span(commands.front().examples).first(1));
+  add_examples(document, std::span(commands.front().examples).first(1), options.width);
   document.add(Callout{code("abduce COMMAND --help") + " lists a command's options, and " +
                        code("abduce --version") + " gives the version."});
   return render(document, options);
@@ -59,13 +86,15 @@ std::string help(const Command& command, const RenderOptions& options) {
   Document document;
   document.paragraph(command.summary + '.');
   document.paragraph(strong("Usage:") + " " + usage(command));
-  Table table{{text_column(""), text_column("")}};
-  for (const Option& option : command.options) {
-    const std::string choices = option.choices.empty() ? "" : ": " + listed(option.choices, "or");
-    table.add({label(option), option.help + choices});
+  const std::span<const Option> all = command.options;
+  std::size_t start = 0;
+  for (const auto& [end, heading] : command.sections) {
+    document.add(option_table(all.subspan(start, end - start)));
+    document.heading(heading);
+    start = end;
   }
-  document.add(std::move(table));
-  add_examples(document, command.examples);
+  document.add(option_table(all.subspan(start)));
+  add_examples(document, command.examples, options.width);
   return render(document, options);
 }
 

@@ -28,7 +28,9 @@ const CLI::Option* declare(CLI::App& app, const Option& option) {
   }
   if (word.size() > 1 && word.starts_with('-')) {
     const std::string name = word.substr(0, word.find('='));
-    throw UsageError(fmt::format("there is no option {}{}", name, did_you_mean(name, known)));
+    // Every single letter is near every other.
+    const std::string hint = name.size() > 2 ? did_you_mean(name, known) : "";
+    throw UsageError(fmt::format("{} has no option {}{}", command.name, name, hint));
   }
   const bool has_findings = std::ranges::count(known, "-e") > 0;
   throw UsageError(fmt::format("unexpected argument '{}'{}", word,

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "abduce/error.hpp"
 #include "abduce/evidence.hpp"
 #include "abduce/model.hpp"
 #include "cli/cases.hpp"
@@ -27,9 +28,6 @@ void add_model(Command& command, Arguments& arguments) {
   command.argument("MODEL", arguments.model,
                    "A network (.bif, .xdsl, .net, .dsc, .dne, .xml, .uai) or a program (.pl), "
                    "gzipped or not");
-}
-
-void add_files(Command& command, Arguments& arguments) {
   command.option("--format", "NAME", arguments.format,
                  "The model's format, where its extension does not tell");
   command.options.push_back({"--dot", "FILE", "Also write a drawing for Graphviz; - prints it",
@@ -39,8 +37,16 @@ void add_files(Command& command, Arguments& arguments) {
                              }});
 }
 
+Model load(Session& session, const Arguments& arguments) {
+  if (!arguments.dot_file.empty() && arguments.dot_file == session.html_file()) {
+    throw UsageError("--html and --dot cannot both write to " + arguments.dot_file);
+  }
+  return Model::load(input_file(arguments.model), arguments.format, session.limits());
+}
+
 void add_question(Command& command, Arguments& arguments) {
   Question& question = arguments.question;
+  command.section("The question");
   command.option("-e,--evidence", "FINDING", question.evidence,
                  "What was observed: V=s, V!=s, V=s|t, or a likelihood for each state as "
                  "V~0.8,0.2; for a program, atom or \\+atom. Repeat it for more");
@@ -56,9 +62,10 @@ void add_question(Command& command, Arguments& arguments) {
 }
 
 void add_methods(Command& command, ExplainOptions& options) {
-  command.choice("-m,--method", options.method, report::method_names(), "How to explain");
   command.flag("--brief", options.brief,
                "Skip the competition, for and against, and what to observe");
+  command.section("Methods");
+  command.choice("-m,--method", options.method, report::method_names(), "How to explain");
   command.option("--examples", "FILE", options.examples,
                  "minimal: pos and neg examples to judge the assumptions by");
   command.option("--background", "FILE", options.background, "minimal: clauses that are trusted");
@@ -94,7 +101,7 @@ int run(Session& session, Answer::Kind kind, Arguments& arguments, const CasesRu
     const std::vector<Finding> findings = read_evidence(input_file(file));
     question.evidence.insert(question.evidence.end(), findings.begin(), findings.end());
   }
-  const Model model = Model::load(input_file(arguments.model), arguments.format);
+  const Model model = load(session, arguments);
   if (const auto status =
           cases ? cases(session, model, question, arguments.explain) : std::nullopt) {
     if (!arguments.dot_file.empty()) session.note("--dot draws one case, so it drew nothing here.");
@@ -102,7 +109,12 @@ int run(Session& session, Answer::Kind kind, Arguments& arguments, const CasesRu
   }
   const Answer answer = ask(model, kind, arguments);
   if (!arguments.dot_file.empty()) {
-    session.write(arguments.dot_file, render_dot(model, question, answer));
+    try {
+      session.write(arguments.dot_file, render_dot(model, question, answer));
+    } catch (const LimitError&) {  // The drawing needs more posteriors; the answer still stands.
+      show(session, answer, arguments.dot_file);
+      throw;
+    }
   }
   show(session, answer, arguments.dot_file);
   if (session.render_options().format == OutputFormat::csv) {  // A table has no place for them.
@@ -120,8 +132,11 @@ Command question_command(Command command, Answer::Kind kind) {
                    "How many of the best explanations; 5 by default, and 0 is all");
   }
   if (kind == Answer::Kind::explain) add_methods(command, arguments->explain);
-  const CasesRun cases = kind == Answer::Kind::next ? nullptr : add_case_options(command, kind);
-  add_files(command, *arguments);
+  CasesRun cases;
+  if (kind != Answer::Kind::next) {
+    command.section("Tables of cases");
+    cases = add_case_options(command, kind);
+  }
   command.run = [=](Session& session) { return run(session, kind, *arguments, cases); };
   return command;
 }
@@ -167,10 +182,8 @@ Command info_command() {
                   "List a model's variables and states, or its predicates",
                   {"abduce info examples/asia.bif"}};
   add_model(command, *arguments);
-  add_files(command, *arguments);
   command.run = [arguments](Session& session) {
-    const Info info = Model::load(input_file(arguments->model), arguments->format)
-                          .info({.limits = session.limits()});
+    const Info info = load(session, *arguments).info({.limits = session.limits()});
     if (!arguments->dot_file.empty()) session.write(arguments->dot_file, render_dot(info));
     show(session, info, arguments->dot_file);
     return 0;

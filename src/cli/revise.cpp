@@ -136,7 +136,7 @@ class Run {
 
   void print(const std::string& text) {
     if (std::exchange(printed_, true) && style_.format == OutputFormat::text) session_.print("\n");
-    session_.print(text);
+    session_.print_report(text);
   }
 
   const Arguments& arguments_;

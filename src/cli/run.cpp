@@ -49,18 +49,19 @@ int dispatch(Session& session, std::span<const std::string> words, std::string& 
   }
   const std::string& first = words.front();
   const std::span<const std::string> rest = words.subspan(1);
-  if (first == "--version" || first == "-V") {
+  if (first == "--version" || first == "-V" || first == "version") {
     session.print(fmt::format("abduce {}\n", kVersion));
   } else if (first == "--help" || first == "-h" || first == "help") {
-    session.print(rest.empty() ? overview(commands, plain)
-                               : help(find_command(commands, rest.front()), plain));
+    session.print_report(rest.empty() || rest.front() == "help"
+                             ? overview(commands, plain)
+                             : help(find_command(commands, rest.front()), plain));
   } else if (first == "__complete") {
     for (const std::string& name : complete(commands, rest)) session.print(name + '\n');
   } else {
     const Command& command = find_command(commands, first);
     caller += ' ' + command.name;
     if (parse(command, rest)) return command.run(session);
-    session.print(help(command, plain));
+    session.print_report(help(command, plain));
   }
   return kAnswered;
 }
@@ -84,7 +85,8 @@ int run(std::span<const std::string> words) {
   } catch (const LimitError& error) {
     return fail(error, kLimitReached);
   } catch (const Error& error) {
-    return fail(error, kBadInput);
+    // A wait for input that Ctrl-C ended fails as a bad file would.
+    return interrupted() ? fail(Error("stopped by Ctrl-C"), kLimitReached) : fail(error, kBadInput);
   } catch (const std::bad_alloc&) {
     return fail(Error("out of memory; a lower --memory-limit trades time for it"), kLimitReached);
   } catch (const std::exception& error) {

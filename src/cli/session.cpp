@@ -36,10 +36,16 @@ std::string_view environment(const char* name) {
 
 bool is_terminal(int stream) { return isatty(stream) != 0 && environment("TERM") != "dumb"; }
 
+/// The terminal's columns or rows; or else those of the environment's `variable`, or `usual`.
+std::size_t extent(int stream, unsigned short winsize::* side, const char* variable,
+                   std::size_t usual) {
+  if (winsize size{}; ioctl(stream, TIOCGWINSZ, &size) == 0 && size.*side > 0) return size.*side;
+  const double given = parse_number(environment(variable)).value_or(0);
+  return given >= 1 && given < 1e4 ? static_cast<std::size_t>(given) : usual;
+}
+
 std::size_t terminal_width(int stream) {
-  if (winsize size{}; ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) return size.ws_col;
-  const double columns = parse_number(environment("COLUMNS")).value_or(0);
-  return columns >= 1 && columns < 1e4 ? static_cast<std::size_t>(columns) : RenderOptions{}.width;
+  return extent(stream, &winsize::ws_col, "COLUMNS", RenderOptions{}.width);
 }
 
 /// Returns 0, or the system's error number.
@@ -102,6 +108,7 @@ void Session::add_options(Command& command) {
       if (json_ && csv_) throw UsageError("choose only one of --json and --csv");
     });
   };
+  command.section("Output");
   command.flag("-a,--all", all_, "Show everything, and say what each measure means");
   format("--json", json_, "Print JSON");
   if (command.has_csv) format("--csv", csv_, "Print the main table as CSV");
@@ -114,6 +121,7 @@ void Session::add_options(Command& command) {
       "--colour,--color", colour_,
       {{"auto", Colour::automatic}, {"always", Colour::always}, {"never", Colour::never}},
       "When to use colour");
+  command.section("Limits");
   add("--threads", "N", "Threads to use; every core by default", [this](const std::string& text) {
     limits_.threads = static_cast<unsigned>(to_count(text, kMostThreads));
   });
@@ -142,12 +150,13 @@ RenderOptions Session::render_options() const {
                            : OutputFormat::text,
           .width = std::min(terminal_width(STDOUT_FILENO), kWidestText),
           .colour = colour_ == Colour::automatic ? wanted : colour_ == Colour::always,
-          .show_all = all_};
+          .show_all = all_,
+          .height = extent(STDOUT_FILENO, &winsize::ws_row, "LINES", RenderOptions{}.height)};
 }
 
 void Session::show_with(const std::function<std::string(const RenderOptions&)>& render) {
   write_page(render);
-  if (html_file_ != "-") print(render(render_options()));
+  if (html_file_ != "-") print_report(render(render_options()));
 }
 
 void Session::write_page(const std::function<std::string(const RenderOptions&)>& render) {
@@ -156,11 +165,20 @@ void Session::write_page(const std::function<std::string(const RenderOptions&)>&
 }
 
 void Session::print(std::string_view text) {
+  isatty(STDOUT_FILENO) != 0 ? print_as_is(report::printable(text)) : print_as_is(text);
+}
+
+void Session::print_report(std::string_view text) {
+  json_ || csv_ ? print(text) : print_as_is(text);
+}
+
+void Session::print_as_is(std::string_view text) {
   clear_progress();
   const int fault = write_all(STDOUT_FILENO, text);
   if (fault == EPIPE) throw ClosedPipe{};
-  if (fault != 0)
+  if (fault != 0) {
     throw InputError(fmt::format("cannot write the output: {}", std::strerror(fault)));
+  }
 }
 
 void Session::note(std::string_view line) {

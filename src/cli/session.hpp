@@ -26,7 +26,7 @@ class Session {
 
   /// The user's limits, with Ctrl-C and, on a terminal, a progress line.
   [[nodiscard]] Limits limits();
-  /// For standard output: text, JSON or CSV, and the terminal's width and colour.
+  /// For standard output: text, JSON or CSV, and the terminal's size and colour.
   [[nodiscard]] RenderOptions render_options() const;
   /// Empty without --html.
   [[nodiscard]] const std::string& html_file() const { return html_file_; }
@@ -40,14 +40,18 @@ class Session {
   /// Writes only the page, and only under --html.
   void write_page(const std::function<std::string(const RenderOptions&)>& render);
 
-  /// Writes to standard output at once. A full disk or a closed pipe ends the command.
+  /// Writes to standard output at once, with control characters made harmless on a terminal. A
+  /// full disk or a closed pipe ends the command.
   void print(std::string_view text);
+  /// The same for what was rendered with `render_options()`, whose colours must get through.
+  void print_report(std::string_view text);
   /// Writes one line to standard error.
   void note(std::string_view line);
   /// Writes a file whole or not at all; "-" is standard output.
   void write(const std::string& file, std::string_view text);
 
  private:
+  void print_as_is(std::string_view text);
   void show_progress(double share, std::string_view status);
   void clear_progress();
 

@@ -24,6 +24,7 @@ void bind_builder(nb::module_& module) {
       .def("function", &Builder::function, kSelf)
       .def("noisy_or", &Builder::noisy_or, kSelf)
       .def("noisy_max", &Builder::noisy_max, kSelf)
+      .def("factor", &Builder::factor, kSelf)
       .def("build", &Builder::build);
 }
 

@@ -83,14 +83,16 @@ Result run_study(const nb::dict& arguments) {
 Model load(nb::handle file, nb::handle format) {
   const std::string path = path_of(file, "path");
   const std::string kind = format.is_none() ? "" : text_of(format, "format");
-  return released([&] { return Model::load(path, kind); });
+  Limits limits;
+  return released(limits, [&] { return Model::load(path, kind, limits); });
 }
 
 Model parse(nb::handle source, nb::handle format, nb::handle title) {
   std::string text = text_of(source, "text");
   const std::string kind = text_of(format, "format");
   const std::string name = text_of(title, "name");
-  return released([&] { return Model::parse(std::move(text), kind, name); });
+  Limits limits;
+  return released(limits, [&] { return Model::parse(std::move(text), kind, name, limits); });
 }
 
 nb::dict variables(const Model& model) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "abduce/error.hpp"
 #include "base/text.hpp"
 #include "report/names.hpp"
@@ -23,12 +21,8 @@ void Options::read_path(const char* name, std::string& target) const {
 
 std::size_t position_of(const std::string& given, const char* name,
                         std::span<const std::string_view> names) {
-  const auto hyphenated = [](char c) { return c == '_' ? '-' : c; };
-  const auto found = std::ranges::find_if(names, [&](std::string_view each) {
-    return std::ranges::equal(each, given, {}, hyphenated, hyphenated);
-  });
-  if (found != names.end()) return found - names.begin();
   const std::vector<std::string> choices(names.begin(), names.end());
+  if (const auto position = report::find_choice(given, choices)) return *position;
   throw UsageError(
       fmt::format("{} is '{}', but must be {}", name, given, listed(choices, "or", choices.size())),
       {}, {given});

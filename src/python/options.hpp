@@ -18,7 +18,7 @@ namespace abduce::python {
 
 /// A path, or an `abduce.Prolog`.
 PrologInput prolog_of(nb::handle value, const char* name);
-/// Where `given` stands among `names`. `_` may stand for `-`.
+/// Where `given` stands among `names`, as `report::find_choice` matches them.
 std::size_t position_of(const std::string& given, const char* name,
                         std::span<const std::string_view> names);
 

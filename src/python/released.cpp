@@ -58,7 +58,8 @@ void run_released(Limits& limits, const std::function<void()>& work) {
   limits.cancelled = nullptr;
   take_gil(release.thread);
   --running_calls;
-  if (release.raised) throw nb::python_error();
+  // A wait for input that Ctrl-C ended fails as a bad file would.
+  if (release.raised || (failure && PyErr_CheckSignals() != 0)) throw nb::python_error();
   if (failure) std::rethrow_exception(failure);
 }
 

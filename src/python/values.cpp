@@ -65,7 +65,7 @@ std::optional<Finding> finding_of(nb::handle key, nb::handle value) {
   Finding finding(label_of(key).value_or("None"));
   if (is_boolean(value)) {
     finding.negated = !nb::bool_(value);  // a bare name says "yes"
-  } else if (!is_text(value) && nb::hasattr(value, "__iter__")) {
+  } else if (!is_text(value) && !PyBytes_Check(value.ptr()) && nb::hasattr(value, "__iter__")) {
     read_collection(value, finding);
   } else if (std::optional<std::string> state = label_of(value)) {
     finding.states.push_back(std::move(*state));
@@ -148,8 +148,8 @@ std::uint64_t count_of(nb::handle value, const char* name, std::uint64_t most) {
   if (PyIndex_Check(value.ptr()) == 0) wrong_type(name, "an integer", value);
   std::uint64_t count = 0;
   if (nb::try_cast(value, count) && count <= most) return count;
-  throw UsageError(
-      fmt::format("{} is {}, but must be from 0 to {}", name, nb::str(value).c_str(), most));
+  const std::string rule = value < nb::int_(0) ? "0 or more" : fmt::format("at most {}", most);
+  throw UsageError(fmt::format("{} is {}, but must be {}", name, nb::str(value).c_str(), rule));
 }
 
 std::optional<std::string> label_of(nb::handle value) {
@@ -172,6 +172,9 @@ std::vector<Finding> findings_of(nb::handle value, const char* name) {
     if (auto finding = finding_of(key, state)) findings.push_back(std::move(*finding));
   };
   if (is_text(value)) return {text_of(value, name)};
+  if (class_of(value).ends_with("DataFrame")) {
+    wrong_type(name, "one case (query_cases and explain_cases take a table)", value);
+  }
   if (is_mapping(value)) {
     each_item(value, add);
     return findings;

@@ -68,6 +68,8 @@ struct Paragraph {
 struct Callout {
   Text text;
   bool caveat = false;
+  /// In a terminal: with no blank line after the block that it comments on.
+  bool attached = false;
 };
 
 /// What a measure means, in a sentence. A terminal shows it only under `show_all`.
@@ -169,7 +171,7 @@ struct Code {
 
 struct Document;
 
-/// A matrix of values in [-1, 1], coloured by sign and size; a table of the labels in a terminal.
+/// A matrix of values in [-1, 1], coloured by sign and size. Drawn on the page only.
 struct HeatMap {
   struct Entry {
     std::size_t row = 0;

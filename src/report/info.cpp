@@ -7,6 +7,7 @@
 #include "report/csv.hpp"
 #include "report/document.hpp"
 #include "report/json.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce {
@@ -80,7 +81,7 @@ Document lay_out(const Info& info, const RenderOptions& options) {
   const std::size_t rows = options.show_all                       ? std::string::npos
                            : options.format == OutputFormat::html ? kRowsOnPage
                                                                   : kRowsOnScreen;
-  Document document("A " + info.kind, info.model);
+  Document document("A " + info.kind, file_name(info.model));
   document.paragraph(strong(info.model) + " is a " + info.kind + ".", Show::terminal_only);
   document.add(summary(info, program, names));
   const auto add = [&](Table table, std::size_t count) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace abduce::report {
 
 const std::vector<std::pair<std::string, Method>>& method_names() {
@@ -36,5 +38,19 @@ const std::string& name_of(Method method) {
 const std::string& name_of(Rank rank) {
   return std::ranges::find(rank_names(), rank, &std::pair<std::string, Rank>::second)->first;
 }
+
+std::optional<std::size_t> find_choice(std::string_view text,
+                                       std::span<const std::string> choices) {
+  const auto spelling = [](std::string_view name) {
+    std::string folded = fold_case(name);
+    std::ranges::replace(folded, '_', '-');
+    return folded;
+  };
+  const auto found = std::ranges::find(choices, spelling(text), spelling);
+  return found == choices.end() ? std::nullopt
+                                : std::optional<std::size_t>(found - choices.begin());
+}
+
+std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 }  // namespace abduce::report

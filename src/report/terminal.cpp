@@ -69,11 +69,11 @@ std::vector<bool> later_siblings(const Tree& tree) {
   return followed;
 }
 
-bool is_footnote(const Block& block) {
-  const auto* paragraph = std::get_if<Paragraph>(&block);
-
-  return std::holds_alternative<Definition>(block) ||
-         (paragraph != nullptr && paragraph->is_footnote());
+/// Whether it follows the block before it with no blank line.
+bool is_attached(const Block& block) {
+  if (const auto* paragraph = std::get_if<Paragraph>(&block)) return paragraph->is_footnote();
+  if (const auto* callout = std::get_if<Callout>(&block)) return callout->attached;
+  return std::holds_alternative<Definition>(block);
 }
 
 class Terminal {
@@ -84,7 +84,7 @@ class Terminal {
     for (const auto& [block, show] : document.blocks) {
       if (!appears(show, options_)) continue;
       const std::size_t before = out_.size();
-      const bool spaced = !attached_ && !is_footnote(block);
+      const bool spaced = !attached_ && !is_attached(block);
       if (spaced) out_ += '\n';
       const bool was_attached = std::exchange(attached_, false);
       std::visit([this](const auto& content) { write(content); }, block);
@@ -228,19 +228,7 @@ class Terminal {
     }
   }
 
-  void write(const HeatMap& map) {
-    Table table{{text_column("")}};
-    for (const std::string& name : map.columns) table.columns.push_back(number_column(name));
-    for (const std::string& name : map.rows) {
-      table.add({name});
-      table.rows.back().cells.resize(table.columns.size());
-    }
-    for (const HeatMap::Entry& entry : map.entries) {
-      table.rows.at(entry.row).cells.at(entry.column + 1) = entry.label;
-    }
-    write(table);
-  }
-
+  void write(const HeatMap& /*map*/) {}
   void write(const LineChart& /*chart*/) {}
 
   void write(const Fold& fold) {

@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("ABDUCE_COMMAND", ROOT / "build/release/abduce")).resolve()
+COMMANDS = ["explain", "query", "compete", "next", "info", "appraise", "learn", "revise", "study"]
 
 
 class Abduce:
@@ -23,6 +24,7 @@ class Abduce:
             **os.environ,
             "PATH": f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}",
             "COLUMNS": "100",
+            "LINES": "24",
         }
 
     def shell(self, script: str, status: int = 0) -> subprocess.CompletedProcess[str]:
@@ -36,6 +38,11 @@ class Abduce:
 
     def json(self, *words: str) -> Any:
         return json.loads(self.text(*words, "--json"))
+
+    def examples(self, command: str) -> list[str]:
+        """The command lines that a command's help shows."""
+        shown = self.text(command, "--help").split("\nExample")[1]
+        return shown.replace("\\\n", "").splitlines()[1:]
 
     def write(self, name: str, text: str) -> str:
         (self.folder / name).write_text(text, encoding="utf-8")

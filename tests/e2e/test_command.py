@@ -1,20 +1,14 @@
-"""The command line: what it prints, how it ends, and what it does to the user's files."""
+"""The command line: what it prints, and what it refuses."""
 
 import csv
 import io
 import json
 import math
-import os
-import pty
-import select
-import signal
-import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from conftest import Abduce
+from conftest import COMMANDS, Abduce
 
-COMMANDS = ["explain", "query", "compete", "next", "info", "appraise", "learn", "revise", "study"]
 ASIA = "examples/asia.bif"
 CHEST = [ASIA, "-e", "xray=yes", "-e", "dysp=yes", "-H", "bronc", "-H", "lung", "-H", "tub"]
 LAWN = "abducible(rain).\nabducible(sprinkler).\nwet :- rain.\nwet :- sprinkler.\nslip :- wet.\n"
@@ -24,7 +18,7 @@ def flowed(text: str) -> str:
     return " ".join(text.split())
 
 
-def test_explain_fits_a_screen_and_speaks_plainly(abduce: Abduce) -> None:
+def test_explain_speaks_plainly(abduce: Abduce) -> None:
     text = abduce.text("explain", *CHEST)
     for words in [
         "Given xray=yes, dysp=yes (probability 0.0707)",
@@ -36,8 +30,20 @@ def test_explain_fits_a_screen_and_speaks_plainly(abduce: Abduce) -> None:
         "Observe next: ",
     ]:
         assert words in flowed(text)
-    assert len(text.splitlines()) <= 36
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [CHEST, ["examples/pump.xdsl", "-E", "examples/pump-findings.txt"], ["examples/services.pl"]],
+)
+def test_explain_leaves_room_for_a_prompt_on_80_by_24(abduce: Abduce, question: list[str]) -> None:
+    del abduce.environment["COLUMNS"], abduce.environment["LINES"]
+    lines = abduce.text("explain", *question).splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    assert "more likely than not" in lines[1] and lines[-1].startswith("Observe next")
+    abduce.environment["LINES"] = "60"
+    assert 24 < len(abduce.text("explain", *question).splitlines()) < 60
 
 
 @pytest.mark.parametrize("columns", [60, 80])
@@ -136,6 +142,8 @@ def test_a_drawing_leaves_out_what_does_not_matter(abduce: Abduce) -> None:
         (["query", ASIA, "--jsno"], 2, "did you mean --json?"),
         (["query", ASIA, "-e", "xray=yes", "dysp=yes"], 2, "needs its own -e"),
         (["query", ASIA, "-e"], 2, "FINDING"),
+        (["query", ASIA, "-k", "3"], 2, "query has no option -k\n"),
+        (["query", ASIA, "--html", "-", "--dot", "-"], 2, "cannot both write"),
         (["query", ASIA, "--json", "--csv"], 2, "only one of"),
         (["query", ASIA, "--html", "--json"], 2, "a file's name must follow"),
         (["query", ASIA, "--memory-limit", "lots"], 2, "not a size"),
@@ -155,12 +163,6 @@ def test_failures(abduce: Abduce, words: list[str], status: int, message: str) -
     assert done.stdout == ""
 
 
-def test_a_limit_with_nothing_to_show_is_status_3(abduce: Abduce) -> None:
-    endless = abduce.write("endless.pl", "0.5::p.\nn(0) :- p.\nn(Y) :- n(X), Y is X + 1.\n")
-    done = abduce.run("query", endless, "-H", "n(_)", "--time-limit", "0.05", status=3)
-    assert "--time-limit" in done.stderr
-
-
 @pytest.mark.parametrize("option", ["--html", "--dot"])
 def test_a_report_replaces_only_a_report(abduce: Abduce, option: str) -> None:
     before = (abduce.folder / ASIA).read_bytes()
@@ -170,71 +172,16 @@ def test_a_report_replaces_only_a_report(abduce: Abduce, option: str) -> None:
         abduce.run("info", ASIA, option, "out")
 
 
-def test_a_full_disk_is_an_error_and_spares_the_old_file(abduce: Abduce) -> None:
-    assert "No space left" in abduce.shell(f"abduce info {ASIA} >/dev/full", status=1).stderr
-    abduce.write("report.html", "old")
-    abduce.shell(f"ulimit -f 1; abduce info {ASIA} --html report.html", status=1)
-    assert (abduce.folder / "report.html").read_text() == "old"
-    assert sorted(path.name for path in abduce.folder.iterdir()) == ["examples", "report.html"]
-
-
-def test_a_closed_pipe_ends_quietly(abduce: Abduce) -> None:
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run([abduce.program, "--help"], stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (0, b"")
-
-
-def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(abduce: Abduce) -> None:
-    screen, terminal = pty.openpty()
-    words = [str(abduce.program), "study", "--models", "1e11", "--threads", "1"]
-    with subprocess.Popen(
-        words, stdout=subprocess.DEVNULL, stderr=terminal, env={"TERM": "xterm"}
-    ) as process:
-        try:
-            assert select.select([screen], [], [], 60)[0]
-            assert b"%" in os.read(screen, 1000)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(60) in (0, 3)
-        finally:
-            process.kill()
-            os.close(screen)
-            os.close(terminal)
-
-
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_help_has_examples_that_work(abduce: Abduce, command: str) -> None:
     assert f"\n  {command} " in abduce.text("--help")
-    examples = abduce.text(command, "--help").split("\nExample")[1].splitlines()[1:]
-    assert examples
-    assert abduce.shell("\n".join(examples)).stdout
+    abduce.environment["COLUMNS"] = "80"
+    text = abduce.text(command, "--help")
+    assert max(map(len, text.splitlines())) <= 80
+    assert abduce.shell(text.split("\nExample")[1].partition("\n")[2]).stdout
 
 
 def test_version(abduce: Abduce) -> None:
     name, version = abduce.text("--version").split()
     assert name == "abduce"
     assert f'"{version}"' in (abduce.root / "include/abduce/version.hpp").read_text()
-
-
-@pytest.mark.parametrize(
-    ("line", "replies"),
-    [
-        ("ex", ["explain"]),
-        ("explain --met", ["--method"]),
-        ("explain --method mp", ["mpe"]),
-        (f"explain {ASIA} -e x", ["xray="]),
-        (f"explain {ASIA} -e xray=", ["yes", "no"]),
-        (
-            f"explain {ASIA} -H ",
-            ["asia", "bronc", "dysp", "either", "lung", "smoke", "tub", "xray"],
-        ),
-        ("explain exam", []),
-    ],
-)
-def test_bash_completion(abduce: Abduce, line: str, replies: list[str]) -> None:
-    done = abduce.shell(
-        f"set +e; source <(abduce completion bash); COMP_LINE='abduce {line}'; "
-        'COMP_POINT=${#COMP_LINE}; _abduce abduce; echo "${COMPREPLY[@]}"'
-    )
-    assert sorted(done.stdout.split()) == sorted(replies)

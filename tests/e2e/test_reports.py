@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 import pytest
-from conftest import Abduce
+from conftest import COMMANDS, Abduce
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 CHEST = shlex.split("explain examples/asia.bif -e xray=yes -e dysp=yes -H bronc -H lung -H tub")
@@ -75,14 +75,11 @@ def test_dark_mode_is_for_the_screen_only(page: Page, abduce: Abduce) -> None:
     expect(page.locator(".abduce")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["explain", "query", "compete", "next", "info", "appraise", "learn", "revise", "study"],
-)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_a_report_that_fits_a_phone(
     page: Page, abduce: Abduce, command: str
 ) -> None:
-    example = abduce.text(command, "--help").split("\nExample")[1].splitlines()[1]
+    example = abduce.examples(command)[0]
     page.set_viewport_size({"width": 360, "height": 740})
     open_report(page, abduce, *shlex.split(example)[1:])
     expect(page.locator("h1")).not_to_be_empty()

@@ -66,6 +66,7 @@ print("none hung")
     "call",
     [
         "abduce.study(models=10**10, threads=1)",
+        "os.mkfifo('never.bif'); abduce.load('never.bif')",
         "abduce.parse('0.5::p. q :- p, between(1, inf, N), N < 0. query(q).', 'pl').query()",
     ],
 )

@@ -1,5 +1,6 @@
 """Ways to make a model and to state a question, and what goes wrong."""
 
+import copy
 import gzip
 import itertools
 import math
@@ -11,7 +12,7 @@ import abduce
 import numpy
 import pandas
 import pytest
-from helpers import ALARM, ASIA, PUMP
+from helpers import ALARM, ASIA, PUMP, PUMP_CASES
 
 MODEL = abduce.load(ASIA)
 
@@ -21,6 +22,7 @@ MODEL = abduce.load(ASIA)
     [
         ({"xray": "yes", "dysp": None, "tub": math.nan, "asia": pandas.NA}, ["xray=yes"]),
         ({"xray": True, "dysp": numpy.False_}, ["xray=yes", "dysp=no"]),
+        ({"xray": b"no"}, ["xray=no"]),
         ({"xray": {"no"}}, ["xray=no"]),
         ({"xray": ["no"]}, ["xray=no"]),
         ({"xray": [0.8, 0.2]}, ["xray~0.8,0.2"]),
@@ -79,6 +81,11 @@ def test_changing_a_dict_changes_no_result() -> None:
     assert len(answer.hypotheses) == len(answer.to_dict()["hypotheses"]) == 16
 
 
+def test_a_copy_of_a_result_can_do_all_that_it_can() -> None:
+    answer = MODEL.explain("xray=yes", method="MAP")
+    assert copy.deepcopy(answer).to_dot() == answer.to_dot()
+
+
 def test_text_bytes_and_gzip(tmp_path: Path) -> None:
     (tmp_path / "é x.dat").write_bytes(gzip.compress(ASIA.read_bytes()))
     for model in (
@@ -116,18 +123,21 @@ def test_messages_name_arguments_and_not_options() -> None:
     endless = abduce.parse("0.5::p(0). p(N) :- p(M), N is M + 1. query(p(_)).", "pl")
     with pytest.raises(abduce.LimitError, match="`time_limit`"):
         endless.query(time_limit=0.01)
+    with pytest.raises(abduce.InputError, match="`format`"):
+        abduce.load(PUMP_CASES)
 
 
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
         ({"method": "best"}, abduce.UsageError, "method is 'best', but must be auto, map"),
-        ({"k": -1}, abduce.UsageError, "k is -1"),
+        ({"k": -1}, abduce.UsageError, "k is -1, but must be 0 or more"),
         ({"memory_limit": -1e9}, abduce.UsageError, "memory_limit is -1000000000"),
         ({"examples": "pos(a).\n"}, abduce.UsageError, "looks like a file's text"),
         ({"k": 1.5}, TypeError, "k must be an integer, not float"),
         ({"time_limit": "1"}, TypeError, "time_limit must be a number"),
         ({"evidence": 3}, TypeError, "evidence must be"),
+        ({"evidence": pandas.DataFrame({"xray": ["yes"]})}, TypeError, "explain_cases take a"),
         ({"evidence": {"xray": []}}, abduce.InputError, "xray is given no state"),
         ({"hypotheses": {"lung": "yes"}}, TypeError, "hypotheses must be .* not dict"),
         ({"hypotheses": [1]}, TypeError, "hypotheses must be strings"),
@@ -208,6 +218,66 @@ def test_from_pgmpy() -> None:
     network.add_node("d")
     with pytest.raises(abduce.InputError, match="d has no table"):
         abduce.from_pgmpy(network)
+
+
+AB, BC = (numpy.random.default_rng(2).uniform(0, 5, size) for size in [(2, 3), (4, 3)])
+
+
+def check_markov(model: abduce.Model) -> None:
+    """A Markov network whose factors are AB over a and b, and BC over c and b."""
+    assert model.variables == STATES
+    weights = numpy.einsum("ab,cb->ac", AB, BC)[1]
+    answer = pickle.loads(pickle.dumps(model)).query({"a": "y"})
+    assert not answer.normalised and answer.log_evidence == pytest.approx(math.log(weights.sum()))
+    posteriors = [answer.posteriors[f"c={c}"] for c in STATES["c"]]
+    assert posteriors == pytest.approx(weights / weights.sum())
+
+
+def test_a_markov_network_is_built_from_factors() -> None:
+    builder = abduce.Builder()
+    for name, states in STATES.items():
+        builder.variable(name, states)
+    for names, weights, fault in [
+        ("a", [1, -1], "the weight -1"),
+        (["a", "b"], [1, 2, 3], "has 3 weights, but needs 6"),
+        (["a", "a"], [1, 2, 3, 4], "names a twice"),
+        (["a", "b"], AB.T, "has 2 numbers, but it has 3 states"),
+    ]:
+        with pytest.raises(abduce.InputError, match=fault):
+            builder.factor(names, weights)
+    alone = builder.factor(["a", "b"], AB).build().query()
+    assert alone.posteriors["c=k"] == pytest.approx(0.25)
+    check_markov(builder.factor(["c", "b"], BC).build())
+    with pytest.raises(abduce.InputError, match="either tables or factors"):
+        builder.table("a", [], [0.5, 0.5]).build()
+
+
+def test_a_markov_network_from_pyagrum() -> None:
+    import pyagrum
+
+    network = pyagrum.fastMRF("a{x|y}--b{p|q|r};c{k|l|m|n}--b")
+    for name, weights in [("a", AB), ("c", BC)]:
+        for (i, j), weight in numpy.ndenumerate(weights):
+            network.factor({name, "b"})[{name: i, "b": j}] = float(weight)
+    check_markov(abduce.from_pyagrum(network))
+
+
+@pytest.mark.packaging
+def test_a_markov_network_from_pgmpy() -> None:
+    from pgmpy.factors.discrete import DiscreteFactor
+    from pgmpy.models import DiscreteMarkovNetwork, FactorGraph
+
+    factors = [
+        DiscreteFactor(["a", "b"], [2, 3], AB, STATES),
+        DiscreteFactor(["c", "b"], [4, 3], BC[:, ::-1], STATES | {"b": STATES["b"][::-1]}),
+    ]
+    network = DiscreteMarkovNetwork([("a", "b"), ("b", "c")])
+    graph = FactorGraph([(name, factor) for factor in factors for name in factor.variables])
+    for each in (network, graph):
+        each.add_factors(*factors)
+        check_markov(abduce.from_pgmpy(each))
+    with pytest.raises(TypeError, match="not JunctionTree"):
+        abduce.from_pgmpy(network.to_junction_tree())
 
 
 def test_models_pickle_by_content(tmp_path: Path) -> None:

@@ -96,6 +96,9 @@ def test_a_bad_table_is_refused() -> None:
         MODEL.query_cases({"xrey": ["yes"], "dysp": ["yes"]})
     with pytest.raises(abduce.UsageError, match="id has 2 cells, but xray has 1"):
         MODEL.query_cases({"xray": ["yes"], "id": [1, 2]})
+    seen = pandas.Series(["yes", "no"])
+    with pytest.raises(abduce.UsageError, match="indexes differ"):
+        MODEL.query_cases({"xray": seen, "dysp": seen[::-1]})
     with pytest.raises(TypeError, match="xray must be a list"):
         MODEL.query_cases({"xray": "yes"})
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "abduce/report.hpp"
 
 namespace abduce {
@@ -37,6 +39,68 @@ TEST(AnswerText, ASearchThatWasCutShortSaysSoWithItsBound) {
   EXPECT_FALSE(says(answer, "Nothing explains"));
 }
 
+TEST(AnswerText, TheBoundOnMinimalExplanationsIsASizeOrAProbability) {
+  Answer answer = explained({{.claims = {"a", "b", "c"}}}, Method::minimal);
+  answer.exact = answer.ranking.exact = false;
+  answer.ranking.bound = 2;
+  EXPECT_TRUE(says(answer, "another could have as few as 2 assumptions."));
+  answer.ranking.bound = 0.25;
+  answer.ranking.explanations[0].log_joint = -2;
+  EXPECT_TRUE(says(answer, "another could have a probability of up to 25.0%."));
+}
+
+/// Thirty hypotheses, each a rival of the first, and `count` explanations.
+Answer crowded(int count) {
+  Answer answer = explained({});
+  for (int i = 0; i < 30; ++i) {
+    answer.evidence.push_back("finding" + std::to_string(i));
+    answer.hypotheses.push_back(hypothesis("h" + std::to_string(i), 0.1, 0.2));
+    answer.hypotheses.back().findings = {{"e", 1.0}};
+    const Cells cells{0.01, 0.19, 0.19, 0.61};
+    if (i > 0) answer.pairs.push_back({0, answer.hypotheses.size() - 1, cells, cells, 0.5});
+    if (i < count)
+      answer.ranking.explanations.push_back(
+          {.claims = {"x" + std::to_string(i)}, .posterior = 0.03});
+  }
+  return answer;
+}
+
+TEST(AnswerText, ListsShrinkToTheScreenButExplanationsNeverDo) {
+  std::size_t before = 0;
+  for (const std::size_t height : {24, 32, 60}) {
+    const std::string text = render(crowded(5), {.height = height});
+    const std::size_t lines = std::ranges::count(text, '\n');
+    EXPECT_LT(lines, height);
+    EXPECT_GT(lines, before);
+    before = lines;
+    EXPECT_NE(text.find("x4"), text.npos);
+    EXPECT_NE(text.find("--all"), text.npos);
+  }
+  EXPECT_TRUE(says(crowded(20), "x19"));
+}
+
+TEST(AnswerText, SuggestsTheOutcomeThatWouldChangeTheLead) {
+  Answer answer = explained({{.claims = {"a"}}, {.claims = {"b"}}});
+  answer.tests = {{.variable = "t",
+                   .bits = 0.5,
+                   .outcomes = {{"low", 0.7, {0.9, 0.1, 0}}, {"high", 0.3, {0.2, 0.8, 0}}}}};
+  EXPECT_TRUE(says(answer, "Observe next: t (0.500 bits). If high (30%), b leads, at 80%."));
+  answer.tests[0].outcomes[1].posteriors = {0.6, 0.4, 0};
+  EXPECT_TRUE(says(answer, "If low (70%), a still leads, at 90%."));
+  answer.tests[0].outcomes[1].posteriors = {0, 0, 1};
+  EXPECT_TRUE(says(answer, "If high (30%), no explanation listed can be true."));
+}
+
+TEST(AnswerPage, FoldsTheLesserHypothesesAndNamesNoFolder) {
+  Answer answer = crowded(5);
+  answer.model = "/home/private/pump.bif";
+  const std::string page = render(answer, {.format = OutputFormat::html});
+  EXPECT_LT(page.find("<summary>18 more hypotheses</summary>"), page.find(">h29<"));
+  EXPECT_NE(page.find(">h29<"), page.npos);
+  EXPECT_NE(page.find("pump.bif"), page.npos);
+  EXPECT_EQ(page.find("private"), page.npos);
+}
+
 TEST(AnswerText, ProbabilitiesBeyondADoubleAreShownButWeightsAreNot) {
   Answer answer = explained({{.claims = {"a"}, .log_joint = -3000, .posterior = 0}}, Method::mpe);
   EXPECT_TRUE(says(answer, "(probability 2.6e-869)"));
@@ -56,7 +120,7 @@ TEST(AnswerText, ALikelyHypothesisIsShownWhereverItRanks) {
   answer.hypotheses.push_back(hypothesis("last", 0.8, 0.7));
   EXPECT_TRUE(says(answer, "last is more likely than not, at 70%; it was likely even before"));
   EXPECT_TRUE(says(answer, "70.0%"));
-  EXPECT_TRUE(says(answer, "24 more hypotheses: see --all"));
+  EXPECT_TRUE(says(answer, "18 more hypotheses: see --all"));
   EXPECT_NE(render(answer, {.show_all = true}).find("h29"), std::string::npos);
 }
 

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "base/text.hpp"
 #include "report/answer/sections.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
+#include "report/terminal_text.hpp"
 
 namespace abduce {
 namespace report {
@@ -14,25 +17,38 @@ namespace {
 constexpr std::array kTitles = {"Probabilities", "Competing hypotheses", "What to observe next",
                                 "What explains the evidence"};
 
-Text some_of(const Layout& layout, const std::vector<std::string>& items) {
-  const std::size_t shown = layout.fit(items.size(), items.size() > 6 ? 5 : 6, 60);
+/// Ever less, until `explain` fits the screen. Its explanations are never cut.
+constexpr Room kRooms[] = {{12, 6, 5},      {6, 3, 3},       {6, 3, 3, true}, {4, 3, 2, true},
+                           {4, 2, 2, true}, {4, 2, 1, true}, {3, 2, 1, true}};
+
+Text some_of(const std::vector<std::string>& items, std::size_t most) {
+  const std::size_t shown = std::min(items.size(), most);
   Text text;
   for (std::size_t i = 0; i < shown; ++i) text += (i == 0 ? "" : ", ") + strong(items[i]);
   if (shown < items.size()) text += fmt::format(" and {} more", grouped(items.size() - shown));
   return text;
 }
 
-void add_premises(Layout& layout) {
-  const Answer& answer = layout.answer;
+Text premises(const Answer& answer, std::size_t most) {
   Text text =
-      answer.evidence.empty() ? "With no evidence" : "Given " + some_of(layout, answer.evidence);
+      answer.evidence.empty() ? "With no evidence" : "Given " + some_of(answer.evidence, most);
   if (!answer.interventions.empty()) {
-    text += ", after setting " + some_of(layout, answer.interventions);
+    text += ", after setting " + some_of(answer.interventions, most);
   }
   if (!answer.evidence.empty() && answer.normalised && answer.log_evidence) {
     text += muted(fmt::format(" (probability\u00A0{})", from_log(answer.log_evidence)));
   }
-  layout.document.paragraph(std::move(text));
+  return text;
+}
+
+void add_premises(Layout& layout) {
+  const Answer& answer = layout.answer;
+  std::size_t most = layout.fit(answer.evidence.size() + answer.interventions.size(), 6, 60);
+  while (layout.room.packed && most > 1 &&
+         display_width(premises(answer, most)) > layout.options.width) {
+    --most;
+  }
+  layout.document.paragraph(premises(answer, most));
 }
 
 void add_conflict(Layout& layout) {
@@ -41,13 +57,24 @@ void add_conflict(Layout& layout) {
         strong(conflict->finding) +
             fmt::format(" conflicts with the other findings: they lower its chance from {} to {}.",
                         rough_percent(conflict->prior), rough_percent(conflict->given_the_rest)),
-        true});
+        true, true});
   }
 }
 
-Document lay_out(const Answer& answer, const RenderOptions& options) {
-  Layout layout{answer, options,
-                Document(kTitles.at(static_cast<std::size_t>(answer.kind)), answer.model)};
+void add_notes(Layout& layout) {
+  const Answer& answer = layout.answer;
+  bool first = true;
+  for (const std::string& note : answer.notes) {
+    layout.document.add(Callout{note, true, !std::exchange(first, false)});
+  }
+  if (!answer.exact && answer.ranking.exact && answer.comparison.empty() && answer.notes.empty()) {
+    layout.document.add(Callout{"A limit cut part of the work short, so this is not exact.", true});
+  }
+}
+
+Document lay_out(const Answer& answer, const RenderOptions& options, const Room& room = {}) {
+  const char* title = kTitles.at(static_cast<std::size_t>(answer.kind));
+  Layout layout{answer, options, Document(title, file_name(answer.model)), room};
   add_premises(layout);
   if (answer.kind == Answer::Kind::next) {
     add_explanations(layout);
@@ -63,12 +90,18 @@ Document lay_out(const Answer& answer, const RenderOptions& options) {
     add_competition(layout);
     add_findings(layout);
   }
+  add_notes(layout);
   add_tests(layout);
-  for (const std::string& note : answer.notes) layout.document.add(Callout{note, true});
-  if (!answer.exact && answer.ranking.exact && answer.comparison.empty() && answer.notes.empty()) {
-    layout.document.add(Callout{"A limit cut part of the work short, so this is not exact.", true});
-  }
   return std::move(layout.document);
+}
+
+std::string on_one_screen(const Answer& answer, const RenderOptions& options) {
+  std::string text;
+  for (const Room& room : kRooms) {
+    text = render(lay_out(answer, options, room), options);
+    if (static_cast<std::size_t>(std::ranges::count(text, '\n')) < options.height) break;
+  }
+  return text;
 }
 
 }  // namespace
@@ -87,6 +120,10 @@ void Layout::mention_rest(std::size_t count, std::size_t shown, std::string_view
 std::string render(const Answer& answer, const RenderOptions& options) {
   if (options.format == OutputFormat::json) return report::to_json(answer);
   if (options.format == OutputFormat::csv) return report::to_csv(answer);
+  if (answer.kind == Answer::Kind::explain && !report::appears(report::Show::detail, options) &&
+      answer.ranking.explanations.size() < options.height) {
+    return report::on_one_screen(answer, options);
+  }
   return report::render(report::lay_out(answer, options), options);
 }
 

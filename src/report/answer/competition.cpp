@@ -5,6 +5,7 @@
 
 #include "report/answer/sections.hpp"
 #include "report/numbers.hpp"
+#include "report/terminal_text.hpp"
 
 namespace abduce::report {
 namespace {
@@ -26,8 +27,9 @@ std::string why_undefined(const Answer& answer, const Pair& pair) {
 /// Whether `a` is the more probable, or as near as rounding can tell.
 bool first_leads(const Pair& pair) { return pair.after[kOnlyA] >= pair.after[kOnlyB] * (1 - 1e-9); }
 
-/// What the less probable of the two would do to the other, were it found to be true.
-std::string effect(const Answer& answer, const Pair& pair, bool by_name) {
+/// What the less probable of the two would do to the other, were it found to be true: in full, and
+/// in few words.
+std::pair<std::string, std::string> effect(const Answer& answer, const Pair& pair) {
   const bool a_leads = first_leads(pair);
   const Hypothesis& leader = answer.hypotheses[a_leads ? pair.a : pair.b];
   const Hypothesis& other = answer.hypotheses[a_leads ? pair.b : pair.a];
@@ -35,30 +37,40 @@ std::string effect(const Answer& answer, const Pair& pair, bool by_name) {
   const double then =
       pair.after[kBoth] / (pair.after[kBoth] + pair.after[a_leads ? kOnlyB : kOnlyA]);
   const auto write = rough_percent(then) == rough_percent(now) ? percent : rough_percent;
-  const std::string change =
-      write(then) == write(now)
-          ? "stay near " + write(now)
-          : fmt::format("{} from {} to {}", *pair.degree > 0 ? "fall" : "rise", write(now),
-                        write(then));
-  if (by_name)
-    return fmt::format("were {} true, {} would {}", other.short_name, leader.short_name, change);
-  return "were the second true, the first would " + change;
+  const bool stays = write(then) == write(now);
+  const char* verb = *pair.degree > 0 ? "fall" : "rise";
+  const std::string change = stays ? "stay near " + write(now)
+                                   : fmt::format("{} from {} to {}", verb, write(now), write(then));
+  return {fmt::format("were {} true, {} would {}", other.short_name, leader.short_name, change),
+          fmt::format("given {}, {} {}s {} {}", other.short_name, leader.short_name,
+                      stays ? "stay" : verb, stays ? "near" : "to", write(then))};
 }
 
-/// How the two bear on each other, and whether `effect` would add to that.
-std::pair<std::string, bool> relation(const Answer& answer, const Pair& pair) {
-  if (!pair.degree) return {why_undefined(answer, pair), false};
+/// How the two bear on each other.
+struct Wording {
+  std::string relation;
+  /// Whether `effect` would add to it.
+  bool has_effect = false;
+  /// Ever shorter forms of `relation`.
+  std::vector<std::string> shorter;
+};
+
+Wording wording(const Answer& answer, const Pair& pair) {
+  if (!pair.degree) return {why_undefined(answer, pair)};
   const double direct = pair.direct.value_or(0);
-  if (*pair.degree == 0) {
-    return {direct == 0 ? "independent" : "independent, given this evidence", false};
-  }
-  if (pair.before[kBoth] == 0) return {"can never both be true", false};
-  if (pair.after[kBoth] == 0) return {"cannot both be true, given this evidence", false};
+  if (*pair.degree == 0) return {direct == 0 ? "independent" : "independent, given this evidence"};
+  if (pair.before[kBoth] == 0) return {"can never both be true"};
+  if (pair.after[kBoth] == 0) return {"cannot both be true, given this evidence"};
   if (*pair.degree > 0 && direct < -kSlight) {
-    return {"tend to occur together, but this evidence sets them against each other", false};
+    return {
+        "tend to occur together, but this evidence sets them against each other",
+        false,
+        {"tend to occur together, but compete on this evidence", "compete only on this evidence"}};
   }
   if (*pair.degree < 0 && direct > kSlight) {
-    return {"tend to occur apart, but this evidence links them", false};
+    return {"tend to occur apart, but this evidence links them",
+            false,
+            {"linked only by this evidence"}};
   }
   if (*pair.degree < 0) return {"go together", true};
   return {pair.indirect.value_or(0) > direct ? "explain each other away" : "tend to occur apart",
@@ -69,14 +81,20 @@ std::pair<std::string, bool> relation(const Answer& answer, const Pair& pair) {
 /// line.
 std::string in_words(const Answer& answer, const Pair& pair, const Pair* previous = nullptr,
                      std::size_t room = std::string::npos) {
-  auto [words, has_effect] = relation(answer, pair);
-  if (!has_effect) return std::move(words);
-  const bool said = previous != nullptr && relation(answer, *previous).first == words;
-  std::string named = effect(answer, pair, true);
-  if (!said && words.size() + 2 + named.size() <= room) return words + ": " + named;
-  if (named.size() <= room) return named;
-  const std::string unnamed = effect(answer, pair, false);
-  return unnamed.size() <= room ? unnamed : words;
+  const auto [relation, has_effect, shorter] = wording(answer, pair);
+  std::vector<std::string> choices;  // the fullest first
+  if (has_effect) {
+    const auto [full, brief] = effect(answer, pair);
+    if (previous != nullptr && wording(answer, *previous).relation == relation) {
+      choices = {full, brief};
+    } else {
+      choices = {relation + ": " + full, relation + ": " + brief};
+    }
+  }
+  choices.push_back(relation);
+  choices.insert(choices.end(), shorter.begin(), shorter.end());
+  const auto fits = [&](const std::string& words) { return display_width(words) <= room; };
+  return *std::find_if(choices.begin(), choices.end() - 1, fits);
 }
 
 std::string title(const Answer& answer, const Pair& pair) {
@@ -139,8 +157,11 @@ void add_heat_map(Layout& layout) {
       map.entries.push_back(std::move(entry));
     }
   }
+  const bool has_gaps = map.entries.size() + shown < shown * shown;
   layout.document.add(std::move(map));
-  layout.document.paragraph(muted("Each cell opens to the pair's probabilities."));
+  layout.document.paragraph(
+      muted("Each cell opens to the pair's probabilities.") +
+      muted(has_gaps ? " Two states of one variable exclude each other, and have no cell." : ""));
   layout.mention_rest(count, shown, "hypothesis", "hypotheses");
 }
 
@@ -150,12 +171,11 @@ void add_simplifications(Layout& layout) {
     const Simplification& s = all[i];
     std::string ways = s.treated_as;
     for (; i + 1 < all.size() && all[i + 1].chosen == s.chosen; ++i) {
-      if (all[i + 1].treated_as != all[i].treated_as) ways += " or as " + all[i + 1].treated_as;
+      if (all[i + 1].treated_as != all[i].treated_as) ways += " or " + all[i + 1].treated_as;
     }
-    layout.document.add(
-        Callout{fmt::format("Treating {} and {} as {} would wrongly choose {}{}.", s.a, s.b, ways,
-                            s.chosen, s.right == "neither" ? "" : ", not " + s.right),
-                true});
+    layout.document.add(Callout{
+        fmt::format("Treating {} and {} as {} would wrongly choose {}.", s.a, s.b, ways, s.chosen),
+        true, layout.terse()});
   }
 }
 
@@ -174,12 +194,13 @@ void add_competition(Layout& layout) {
                number_column("Direct", asked ? Show::always : Show::detail),
                number_column("Indirect", asked ? Show::always : Show::detail), text_column("")}};
 
-  const std::size_t shown = layout.fit(answer.pairs.size(), asked ? 15 : 3, asked ? 100 : 5);
+  const std::size_t shown =
+      layout.fit(answer.pairs.size(), asked ? 15 : layout.room.pairs, asked ? 100 : 5);
   std::size_t room = std::string::npos;
-  if (!asked && !appears(Show::detail, layout.options)) {  // one line for each pair
+  if (layout.terse()) {
     table.columns[1].title.clear();
     for (std::size_t i = 0; i < shown; ++i) {
-      const std::size_t taken = title(answer, answer.pairs[i]).size() + kMargins;
+      const std::size_t taken = display_width(title(answer, answer.pairs[i])) + kMargins;
       room = std::min(room, std::max(layout.options.width, taken) - taken);
     }
   }
@@ -190,10 +211,16 @@ void add_competition(Layout& layout) {
                signed_decimals(pair.direct, 2), signed_decimals(pair.indirect, 2),
                in_words(answer, pair, i == 0 ? nullptr : &answer.pairs[i - 1], room)});
   }
-  document.heading("Competition", "+1: only one can be true; 0: unrelated; -1: they go together");
+  const std::size_t rest = answer.pairs.size() - shown;
+  const bool rest_in_heading = layout.room.packed && rest > 0;
+  document.heading(
+      "Competition",
+      rest_in_heading
+          ? fmt::format("+1: only one can be true; -1: they go together; {} more: --all", rest)
+          : "+1: only one can be true; 0: unrelated; -1: they go together");
   if (layout.on_page()) add_heat_map(layout);
   document.add(std::move(table));
-  if (asked || !layout.on_page()) layout.mention_rest(answer.pairs.size(), shown, "pair");
+  if (!rest_in_heading && (asked || !layout.on_page())) layout.mention_rest(rest, 0, "pair");
   document.define("Degree", "Above 0, learning that one is true would make the other less likely.");
   define_parts(document);
   add_simplifications(layout);

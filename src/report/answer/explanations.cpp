@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "base/text.hpp"
 #include "report/answer/sections.hpp"
 #include "report/names.hpp"
 #include "report/numbers.hpp"
+#include "report/terminal_text.hpp"
 
 namespace abduce::report {
 namespace {
@@ -103,6 +105,32 @@ std::string capitalised(std::string words) {
   return words;
 }
 
+/// The columns of `ranking_table`. Those after `kBar` say more than a posterior.
+enum RankingColumn : std::size_t { kPlace, kWords, kPosterior, kBar, kStanding = 7 };
+
+/// The rows of a ranking without their bars, as many to a line as fit `width`. Empty if two do not.
+std::optional<Table> side_by_side(const Table& ranking, std::size_t width) {
+  for (std::size_t across = std::min<std::size_t>(ranking.rows.size(), 3); across > 1; --across) {
+    Table packed;
+    std::vector<std::size_t> widths(2 * across);
+    for (std::size_t i = 0; i < ranking.rows.size(); ++i) {
+      if (i < across)
+        packed.columns.insert(packed.columns.end(), {text_column(""), number_column("")});
+      if (i % across == 0) packed.add({});
+      const Row& row = ranking.rows[i];
+      std::vector<Cell>& cells = packed.rows.back().cells;
+      cells.emplace_back((cells.empty() ? "" : "  ") + row.at(kPlace).text + " " +
+                         row.at(kWords).text);
+      cells.push_back(row.at(kPosterior));
+      for (std::size_t c = cells.size() - 2; c < cells.size(); ++c) {
+        widths[c] = std::max(widths[c], display_width("  " + cells[c].text));
+      }
+    }
+    if (std::reduce(widths.begin(), widths.end()) <= width) return packed;
+  }
+  return std::nullopt;
+}
+
 Table ranking_table(const Layout& layout, const Ranking& ranking) {
   const std::vector<Explanation>& all = ranking.explanations;
   const bool tiny = std::ranges::all_of(all, is_tiny);
@@ -129,12 +157,12 @@ Table ranking_table(const Layout& layout, const Ranking& ranking) {
                                : "no",
                e.log_joint && !e.posterior ? decimals(e.log_joint, 3) : ""});
   }
-  const auto needs_title = [](std::size_t column) { return column >= 4 && column != 7; };
-  if (!layout.on_page() && !tiny &&
-      std::ranges::none_of(table.shown(layout.options), needs_title)) {
-    for (Column& column : table.columns) column.title.clear();
-  }
-  return table;
+  const std::vector<std::size_t> shown = table.shown(layout.options);
+  const auto needs_title = [](std::size_t column) { return column > kBar && column != kStanding; };
+  if (layout.on_page() || tiny || std::ranges::any_of(shown, needs_title)) return table;
+  for (Column& column : table.columns) column.title.clear();
+  if (!layout.room.packed || shown.back() != kBar) return table;
+  return side_by_side(table, layout.options.width).value_or(table);
 }
 
 void define_measures(Document& document, const Ranking& ranking) {
@@ -165,25 +193,37 @@ void define_measures(Document& document, const Ranking& ranking) {
   }
 }
 
-void add_caveat(Layout& layout, const Ranking& ranking) {
-  std::string text;
-  if (ranking.samples > 0) {
-    text = fmt::format("These are estimates from {} samples, with their standard errors.",
-                       grouped(ranking.samples));
-  } else if (!ranking.exact) {
-    text = "The search was cut short, so these are not proven best";
-    if (ranking.bound && ranking.method == Method::mre) {
-      text += ": another could have a Bayes factor of up to " + number(ranking.bound);
-    } else if (ranking.bound && ranking.method == Method::minimal) {
-      text +=
-          fmt::format(": the bound on any other's size or probability is {:.3g}", *ranking.bound);
-    } else if (ranking.bound && *ranking.bound < 1) {
-      text += ": another could have a posterior of up to " +
-              (*ranking.bound < 1e-3 ? number(ranking.bound) : percent(ranking.bound));
-    }
-    text += ". Allow it longer with --time-limit.";
+/// What an explanation that a search did not reach could have, or nothing if that could be
+/// anything.
+std::string at_best(const Ranking& ranking) {
+  if (!ranking.bound) return "";
+  const double bound = *ranking.bound;
+  const Explanation& best = ranking.explanations[0];
+  if (ranking.method == Method::mre) return "a Bayes factor of up to " + number(bound);
+  const bool minimal = ranking.method == Method::minimal;
+  if (minimal && !best.log_joint && !best.score) {
+    return "as few as " + counted(static_cast<std::size_t>(bound), "assumption");
   }
-  if (!text.empty()) layout.document.add(Callout{std::move(text), true});
+  if (bound >= 1) return "";
+  return fmt::format("a {} of up to {}", minimal ? "probability" : "posterior",
+                     bound < 1e-3 ? number(bound) : percent(bound));
+}
+
+void add_caveat(Layout& layout, const Ranking& ranking) {
+  // Minimal explanations with no bound are inexact for a reason that a note gives.
+  if (ranking.samples == 0 &&
+      (ranking.exact || (ranking.method == Method::minimal && !ranking.bound)))
+    return;
+  const std::string rival = at_best(ranking);
+  std::string text =
+      ranking.samples > 0
+          ? fmt::format("These are estimates from {} samples, with their standard errors.",
+                        grouped(ranking.samples))
+          : fmt::format(
+                "The search was cut short, so these are not proven best{}. Allow it longer with "
+                "--time-limit.",
+                rival.empty() ? "" : ": another could have " + rival);
+  layout.document.add(Callout{std::move(text), true, true});
 }
 
 void add_branches(Layout& layout, const Ranking& ranking) {

@@ -1,16 +1,21 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <span>
 
 #include "base/text.hpp"
 #include "report/answer/sections.hpp"
 #include "report/numbers.hpp"
+#include "report/terminal_text.hpp"
 
 namespace abduce::report {
 namespace {
 
 /// A finding that changes the odds by less than about 5% is not worth a reader's time.
 constexpr double kSlightWeight = 0.05;
+/// A list this short is shown whole, if the user or the model named it.
+constexpr std::size_t kFewHypotheses = 7;
+constexpr std::size_t kMostFolded = 1000;
 
 struct RankColumn {
   Rank rank;
@@ -34,18 +39,16 @@ std::vector<const Hypothesis*> suspects(const Answer& answer) {
   return found;
 }
 
-/// The first few, and any later one that is likely.
-std::vector<const Hypothesis*> leading(const Layout& layout, std::vector<const Hypothesis*> all) {
-  if (layout.answer.kind == Answer::Kind::query) {  // a listing, cut only to keep a page usable
-    all.resize(layout.fit(all.size(), all.size(), 10'000));
-    return all;
-  }
-  const std::size_t first = layout.fit(all.size(), all.size() > 7 ? 6 : 7, 30);
-  const std::size_t most = layout.fit(all.size(), 12, 60);
-  all.erase(std::remove_if(all.begin() + first, all.end(), [](auto* h) { return !h->likely(); }),
-            all.end());
-  all.resize(std::min(all.size(), most));
-  return all;
+/// Moves the first few to the front, with any later one that is likely, and counts them.
+std::size_t lead(const Layout& layout, std::vector<const Hypothesis*>& all) {
+  const Answer& answer = layout.answer;
+  // A listing is cut only to keep a page usable.
+  if (answer.kind == Answer::Kind::query) return layout.fit(all.size(), all.size(), 10'000);
+  if (all.size() <= kFewHypotheses && !answer.hypotheses_chosen) return all.size();
+  const std::size_t first = layout.fit(all.size(), layout.room.hypotheses, 12);
+  const auto end =
+      std::stable_partition(all.begin() + first, all.end(), [](auto* h) { return h->likely(); });
+  return layout.fit(end - all.begin(), first + 6, 60);
 }
 
 std::string state_of(const Hypothesis& hypothesis) {
@@ -72,17 +75,76 @@ Text weighed(const FindingWeight& finding) {
 }
 
 /// The findings whose weight has the given sign.
-Text side(const Layout& layout, const Hypothesis& hypothesis, double sign) {
+Text side(const Layout& layout, const Hypothesis& hypothesis, double sign, std::size_t most = 2) {
   std::vector<const FindingWeight*> found;
   for (const FindingWeight& finding : hypothesis.findings) {
     const double least = layout.options.show_all ? 1e-9 : kSlightWeight;
     if (sign * finding.weight.value_or(0) > least) found.push_back(&finding);
   }
   Text text;
-  for (std::size_t i = 0; i < layout.fit(found.size(), 2, 6); ++i) {
+  for (std::size_t i = 0; i < layout.fit(found.size(), most, 6); ++i) {
     text += (i == 0 ? "" : ", ") + weighed(*found[i]);
   }
   return text;
+}
+
+/// "for: a (×2.09); against: b (÷2.34)".
+Text both_sides(const Layout& layout, const Hypothesis& hypothesis, std::size_t most) {
+  const Text pro = side(layout, hypothesis, 1, most);
+  const Text contra = side(layout, hypothesis, -1, most);
+  Text text = pro.empty() ? Text() : muted("for: ") + pro;
+  return contra.empty() ? text : text + muted(pro.empty() ? "against: " : "; against: ") + contra;
+}
+
+/// The column of the measure that the hypotheses are ranked by, if it is not shown anyway.
+const RankColumn* rank_column(const Answer& answer) {
+  const auto* column = std::ranges::find(kRankColumns, answer.rank, &RankColumn::rank);
+  return column == std::end(kRankColumns) ? nullptr : column;
+}
+
+Table hypothesis_table(const Answer& answer, std::span<const Hypothesis* const> shown) {
+  const bool moved = !answer.evidence.empty();
+  const bool by_state = answer.every_variable && !state_of(*shown[0]).empty();
+  const RankColumn* extra = rank_column(answer);
+  Table table{{text_column(by_state ? "Variable" : "Hypothesis"), text_column("State"),
+               number_column("Prior"), number_column(moved ? "Posterior" : "Probability"),
+               bar_column(), text_column(""), number_column("Bayes factor"),
+               number_column(extra != nullptr ? extra->title : "")}};
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const Hypothesis& h = *shown[i];
+    const bool likely = h.likely() && !answer.every_variable;
+    const Tone tone = likely ? Tone::strong : Tone::plain;
+    const bool repeated = by_state && i > 0 && shown[i - 1]->variable == h.variable;
+    const std::string& name = by_state ? h.variable : h.name;
+    table.add({Text(repeated ? "" : name, tone), by_state ? state_of(h) : "",
+               muted(moved ? percent(h.prior) : ""), Text(percent(h.posterior), tone),
+               Bar{h.posterior, moved ? h.prior : Measure()}, good(likely ? "likely" : ""),
+               moved ? number(h.bayes_factor) : "",
+               extra != nullptr ? number(h.*extra->value) : ""});
+  }
+  return table;
+}
+
+/// The reader of a page cannot ask for more, so there the rest are folded away and not left out.
+void add_the_rest(Layout& layout, std::span<const Hypothesis* const> rest) {
+  const bool chosen = layout.answer.hypotheses_chosen;
+  Document& document = layout.document;
+  if (layout.on_page() && !rest.empty()) {
+    const std::size_t folded = std::min(rest.size(), kMostFolded);
+    Document more;
+    more.add(hypothesis_table(layout.answer, rest.first(folded)));
+    document.fold(counted(folded, "more hypothesis", "more hypotheses"), std::move(more));
+    rest = rest.subspan(folded);
+  }
+  if (chosen && !rest.empty()) {
+    document.paragraph(muted(
+        fmt::format("… and {} more: see --all. These were chosen for you; name your own with -H.",
+                    grouped(rest.size()))));
+  } else if (chosen) {
+    document.paragraph(muted("These hypotheses were chosen for you; name your own with -H."));
+  } else {
+    layout.mention_rest(rest.size(), 0, "hypothesis", "hypotheses");
+  }
 }
 
 }  // namespace
@@ -102,7 +164,7 @@ void add_verdict(Layout& layout) {
     text = "No hypothesis can be true";
   } else if (ranked.empty()) {
     text = "No hypothesis is more likely than not; the nearest is " + strong(first.short_name) +
-           ", at " + chance;
+           ", at\u00A0" + chance;
   } else if (ranked.size() == 1) {
     text = strong(first.short_name) +
            (chance == "100%" ? " is certain" : " is more likely than not, at " + chance);
@@ -110,56 +172,29 @@ void add_verdict(Layout& layout) {
     text = names(layout, ranked, Tone::strong) + " are each more likely than not";
   }
   if (already.empty() && ranked.size() > 1) {
-    text +=
-        fmt::format(". Choosing one cause would miss the other{}", ranked.size() > 2 ? "s" : "");
+    text += fmt::format("; choosing one would miss the other{}", ranked.size() > 2 ? "s" : "");
   } else if (!already.empty()) {
     const bool one = already.size() == 1;
     text += "; " +
             (already == ranked ? Text(one ? "it" : "they") : names(layout, already, Tone::plain)) +
             (one ? " was" : " were") + " likely even before the evidence";
   }
-  layout.document.add(Callout{text + "."});
+  layout.document.add(Callout{.text = text + ".", .attached = true});
 }
 
 void add_hypotheses(Layout& layout) {
   const Answer& answer = layout.answer;
-  const std::vector<const Hypothesis*> all = suspects(answer);
+  std::vector<const Hypothesis*> all = suspects(answer);
   Document& document = layout.document;
   if (all.empty()) {
-    if (!layout.explains())
-      document.paragraph("There is nothing to report on; name hypotheses with -H.");
+    if (!layout.explains()) document.paragraph("There is nothing to report on; ask with -H.");
     return;
   }
-  const bool moved = !answer.evidence.empty();
-  const bool by_state = answer.every_variable && !state_of(*all[0]).empty();
-  const auto* extra = std::ranges::find(kRankColumns, answer.rank, &RankColumn::rank);
-  const bool has_extra = extra != std::end(kRankColumns);
-  Table table{{text_column(by_state ? "Variable" : "Hypothesis"), text_column("State"),
-               number_column("Prior"), number_column(moved ? "Posterior" : "Probability"),
-               bar_column(), text_column(""), number_column("Bayes factor"),
-               number_column(has_extra ? extra->title : "")}};
-  const std::vector<const Hypothesis*> shown = leading(layout, all);
-  for (std::size_t i = 0; i < shown.size(); ++i) {
-    const Hypothesis& h = *shown[i];
-    const bool likely = h.likely() && !answer.every_variable;
-    const Tone tone = likely ? Tone::strong : Tone::plain;
-    const bool repeated = by_state && i > 0 && shown[i - 1]->variable == h.variable;
-    table.add({Text(repeated   ? ""
-                    : by_state ? h.variable
-                               : h.name,
-                    tone),
-               by_state ? state_of(h) : "", muted(moved ? percent(h.prior) : ""),
-               Text(percent(h.posterior), tone), Bar{h.posterior, moved ? h.prior : Measure()},
-               good(likely ? "likely" : ""), moved ? number(h.bayes_factor) : "",
-               has_extra ? number(h.*extra->value) : ""});
-  }
+  const std::size_t shown = lead(layout, all);
   if (answer.kind != Answer::Kind::query) document.heading("Hypotheses", {}, Show::page_only);
-  document.add(std::move(table));
-  layout.mention_rest(all.size(), shown.size(), "hypothesis", "hypotheses");
-  if (answer.hypotheses_chosen) {
-    document.paragraph(muted("These hypotheses were chosen for you; name your own with -H."));
-  }
-  if (!moved) return;
+  document.add(hypothesis_table(answer, std::span(all).first(shown)));
+  add_the_rest(layout, std::span(all).subspan(shown));
+  if (answer.evidence.empty()) return;
   document.define(
       "Prior and posterior",
       std::string("The probability before the evidence, and after it.") +
@@ -167,20 +202,26 @@ void add_hypotheses(Layout& layout) {
   document.define("Bayes factor",
                   "How many times more probable the evidence is if the hypothesis is true than if "
                   "it is false.");
-  if (has_extra) document.define(extra->title, extra->meaning);
+  if (const RankColumn* extra = rank_column(answer)) document.define(extra->title, extra->meaning);
 }
 
 void add_findings(Layout& layout) {
   // With one finding, the Bayes factors have said it all.
   if (layout.answer.evidence.size() < 2) return;
   Table table{std::vector(3, text_column(""))};
-  std::size_t left = layout.fit(layout.answer.hypotheses.size(), 3, 12);
+  std::size_t left = layout.fit(layout.answer.hypotheses.size(), layout.room.weighed, 12);
   for (const Hypothesis* hypothesis : suspects(layout.answer)) {
     const Text pro = side(layout, *hypothesis, 1);
     const Text contra = side(layout, *hypothesis, -1);
     if (pro.empty() && contra.empty()) continue;
     if (left-- == 0) break;
     const std::string& name = hypothesis->short_name;
+    if (layout.terse()) {
+      const Text line = both_sides(layout, *hypothesis, 2);
+      const bool fits = display_width("  " + name + "  " + line) <= layout.options.width;
+      table.add({name, fits ? line : both_sides(layout, *hypothesis, 1)});
+      continue;
+    }
     if (!pro.empty()) table.add({name, muted("for"), pro});
     if (!contra.empty()) table.add({pro.empty() ? name : "", muted("against"), contra});
   }

@@ -4,28 +4,32 @@
 
 #include "report/answer/sections.hpp"
 #include "report/numbers.hpp"
+#include "report/terminal_text.hpp"
 
 namespace abduce::report {
 namespace {
 
 /// Less information than this is rounding.
 constexpr double kNoBits = 1e-12;
+constexpr std::size_t kClaimsNamed = 3;
 
-/// Which explanation leads after the outcome: in words, or `by_number` beside their posteriors.
-Text leader(const Layout& layout, const Outcome& outcome, bool by_number) {
-  const Ranking& ranking = layout.answer.ranking;
-  const std::vector<double>& after = outcome.posteriors;
-  if (after.size() != ranking.explanations.size() + 1 || after.size() < 2) return {};
+/// The position of the explanation that leads after the outcome, unless it rules them all out.
+std::optional<std::size_t> leader(const Outcome& outcome) {
+  const std::vector<double>& after = outcome.posteriors;  // The last is that of none of them.
+  if (after.size() < 2) return std::nullopt;
   const auto best = std::max_element(after.begin(), after.end() - 1);
-  if (*best == 0) return "rules out every explanation listed";
-  if (after.size() == 2) return by_number ? "" : "the explanation goes to " + rough_percent(*best);
-  if (by_number) return fmt::format("no. {} leads", best - after.begin() + 1);
-  const Explanation& explanation = ranking.explanations[best - after.begin()];
-  const std::string name = explanation.claims.size() > 3
-                               ? fmt::format("explanation {}", best - after.begin() + 1)
-                               : describe(explanation, ranking.method, 3);
-  return (best == after.begin() ? "still best: " : "now best: ") + strong(name) + " (" +
-         rough_percent(*best) + ")";
+  return *best > 0 ? std::optional<std::size_t>(best - after.begin()) : std::nullopt;
+}
+
+/// "bronc alone leads"; `by_number`, or if it is long, "no. 2 leads".
+Text consequence(const Ranking& ranking, const Outcome& outcome, bool by_number) {
+  const std::optional<std::size_t> best = leader(outcome);
+  if (!best) return "no explanation listed can be true";
+  const Explanation& explanation = ranking.explanations.at(*best);
+  return (by_number || explanation.claims.size() > kClaimsNamed
+              ? Text(fmt::format("no.\u00A0{}", *best + 1))
+              : strong(describe(explanation, ranking.method, kClaimsNamed))) +
+         (*best == 0 ? " still leads" : " leads");
 }
 
 /// The possible outcomes, the most probable first.
@@ -39,37 +43,47 @@ std::vector<const Outcome*> possible(const Test& test) {
 }
 
 void add_outcomes(Layout& layout, const Test& test) {
-  const bool brief = layout.explains() && !appears(Show::detail, layout.options);
-  const std::size_t count = layout.answer.ranking.explanations.size();
-  const std::size_t columns = brief ? 0 : std::min<std::size_t>(count, 5);
-  Table table{{text_column(brief ? "" : "Outcome"), number_column(brief ? "" : "Chance")}};
+  const Ranking& ranking = layout.answer.ranking;
+  const std::size_t columns = std::min<std::size_t>(ranking.explanations.size(), 5);
+  Table table{{text_column("Outcome"), number_column("Chance")}};
   for (std::size_t i = 0; i < columns; ++i) {
     table.columns.push_back(number_column(fmt::format("No. {}", i + 1)));
   }
-  table.columns.insert(table.columns.end(), {number_column(brief ? "" : "Other"), text_column("")});
+  table.columns.insert(table.columns.end(), {number_column("Other"), text_column("")});
   const std::vector<const Outcome*> outcomes = possible(test);
-  const std::size_t shown = layout.fit(outcomes.size(), brief ? 3 : 6, 12);
+  const std::size_t shown = layout.fit(outcomes.size(), 6, 12);
   for (std::size_t row = 0; row < shown; ++row) {
     const Outcome& outcome = *outcomes[row];
-    const std::string odds = rough_percent(outcome.probability);
-    std::vector<Cell> cells = {(brief ? "if " : "") + outcome.state,
-                               brief ? muted(odds + " chance") : odds};
-    for (std::size_t i = 0; i < columns; ++i) {
-      cells.emplace_back(i < outcome.posteriors.size() ? rough_percent(outcome.posteriors[i]) : "");
-    }
-    const auto rest = outcome.posteriors.begin() + std::min(columns, outcome.posteriors.size());
+    const std::vector<double>& after = outcome.posteriors;
+    std::vector<Cell> cells = {outcome.state, rough_percent(outcome.probability)};
+    for (std::size_t i = 0; i < columns; ++i) cells.emplace_back(rough_percent(after.at(i)));
     cells.emplace_back(
-        brief ? "" : muted(rough_percent(std::accumulate(rest, outcome.posteriors.end(), 0.0))));
-    cells.emplace_back(leader(layout, outcome, !brief && !layout.on_page()));
+        muted(rough_percent(std::accumulate(after.begin() + columns, after.end(), 0.0))));
+    if (columns > 1) cells.emplace_back(consequence(ranking, outcome, !layout.on_page()));
     table.add(std::move(cells));
   }
   layout.document.add(std::move(table));
-  if (!brief) layout.mention_rest(outcomes.size(), shown, "outcome");
+  layout.mention_rest(outcomes.size(), shown, "outcome");
 }
 
 std::string worth(const Test& test) {
-  return number(test.bits) + " bits" +
-         (test.cost ? fmt::format(", at a cost of {:g}", *test.cost) : "");
+  return number(test.bits) + " bits" + (test.cost ? fmt::format(", cost {:g}", *test.cost) : "");
+}
+
+/// The test, and its most probable outcome that would change the lead.
+void add_suggestion(Layout& layout, const Test& test) {
+  const std::vector<const Outcome*> outcomes = possible(test);
+  const auto upset = std::ranges::find_if(outcomes, [](auto* o) { return leader(*o) != 0U; });
+  const Outcome& outcome = upset == outcomes.end() ? *outcomes.at(0) : **upset;
+  const auto sentence = [&](bool by_number) {
+    const std::optional<std::size_t> best = leader(outcome);
+    return strong("Observe next: " + test.variable) + muted(" (" + worth(test) + ")") +
+           fmt::format(". If {} ({}), ", outcome.state, rough_percent(outcome.probability)) +
+           consequence(layout.answer.ranking, outcome, by_number) +
+           (best ? ", at\u00A0" + rough_percent(outcome.posteriors[*best]) + "." : ".");
+  };
+  const bool fits = display_width(sentence(false)) <= layout.options.width;
+  layout.document.add(Callout{sentence(!fits)});
 }
 
 void define_measures(Document& document) {
@@ -120,6 +134,8 @@ void add_tests(Layout& layout) {
   if (layout.answer.kind == Answer::Kind::next) {
     if (!tests.empty()) return add_ranked_tests(layout, tests);
     layout.document.add(Callout{"Nothing that is left to observe would tell these apart."});
+  } else if (!tests.empty() && layout.terse()) {
+    add_suggestion(layout, *tests[0]);
   } else if (!tests.empty()) {
     layout.document.heading("Observe next: " + tests[0]->variable, worth(*tests[0]));
     add_outcomes(layout, *tests[0]);

@@ -10,10 +10,22 @@
 
 namespace abduce::report {
 
+/// How many items of each list a terminal has room for.
+struct Room {
+  std::size_t hypotheses = 6;
+  std::size_t pairs = 3;
+  /// Hypotheses whose findings are weighed for and against.
+  std::size_t weighed = 3;
+  /// Whether to set explanations side by side, and to keep the evidence to one line.
+  bool packed = false;
+};
+
 /// An answer, and the document that its sections are added to.
 struct Layout {
   [[nodiscard]] bool on_page() const { return options.format == OutputFormat::html; }
   [[nodiscard]] bool explains() const { return answer.kind == Answer::Kind::explain; }
+  /// Whether this is the default screen of `explain`, which gives each item a line at most.
+  [[nodiscard]] bool terse() const { return explains() && !appears(Show::detail, options); }
   /// How many of `count` items to show, given the most for a screen and for a page.
   [[nodiscard]] std::size_t fit(std::size_t count, std::size_t screen, std::size_t page) const {
     return options.show_all ? count : std::min(count, on_page() ? page : screen);
@@ -25,6 +37,7 @@ struct Layout {
   const Answer& answer;
   const RenderOptions& options;
   Document document;
+  Room room;
 };
 
 /// Which hypotheses are more likely than not.
