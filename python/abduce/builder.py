@@ -100,7 +100,9 @@ class Builder:
         variable whose states say yes and no. Any number of causes is fine.
         """
         if not hasattr(causes, "items"):
-            raise TypeError(f"causes must map each to a probability, not be {type(causes).__name__}")
+            raise TypeError(
+                f"causes must map each to a probability, not be {type(causes).__name__}"
+            )
         self._builder.noisy_or(effect, list(causes.items()), leak)
         return self
 

@@ -265,7 +265,7 @@ def test_a_markov_network_from_pyagrum() -> None:
 @pytest.mark.packaging
 def test_a_markov_network_from_pgmpy() -> None:
     from pgmpy.factors.discrete import DiscreteFactor
-    from pgmpy.models import DiscreteMarkovNetwork, FactorGraph
+    from pgmpy.models import DiscreteMarkovNetwork, FactorGraph, JunctionTree
 
     factors = [
         DiscreteFactor(["a", "b"], [2, 3], AB, STATES),
@@ -277,7 +277,7 @@ def test_a_markov_network_from_pgmpy() -> None:
         each.add_factors(*factors)
         check_markov(abduce.from_pgmpy(each))
     with pytest.raises(TypeError, match="not JunctionTree"):
-        abduce.from_pgmpy(network.to_junction_tree())
+        abduce.from_pgmpy(JunctionTree())
 
 
 def test_models_pickle_by_content(tmp_path: Path) -> None:

@@ -114,8 +114,8 @@ void add_ranked_tests(Layout& layout, const std::vector<const Test*>& tests) {
   document.add(std::move(table));
   layout.mention_rest(tests.size(), shown, "variable");
   if (const Test* best = std::ranges::max(tests, {}, &Test::bits); best != tests[0]) {
-    document.paragraph("Whatever the cost, " + strong(best->variable) +
-                       " tells most: " + worth(*best) + ".");
+    document.paragraph("Whatever the cost, " + strong(best->variable) + " tells most (" +
+                       worth(*best) + ").");
   }
   define_measures(document);
   for (std::size_t i = 0; i < layout.fit(tests.size(), 2, 5); ++i) {
