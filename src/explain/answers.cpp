@@ -24,9 +24,7 @@ constexpr std::size_t kMostExplanationsToTellApart = 20;
 constexpr double kLeastDegree = 0.05;
 constexpr double kLeastPosterior = 0.01;
 constexpr std::size_t kFewPairs = 6;
-/// A part of `explain` that was not asked for by name is left out past this many products, or
-/// seconds.
-constexpr double kMostExtraWork = 3e9;
+/// Beside `kMostExtraWork`.
 constexpr double kMostExtraSeconds = 5;
 
 /// An answer in the making, which still knows its hypotheses by number.
@@ -80,6 +78,8 @@ class Draft {
     const Network& network = inquiry_.network();
     std::vector<std::size_t> slot(network.size());
     for (std::size_t i = 0; i < inquiry_.variables.size(); ++i) slot[inquiry_.variables[i]] = i;
+    const std::vector<Odds> before = odds_of(inquiry_.before);
+    const std::vector<Odds> after = odds_of(inquiry_.after);
     std::vector<Hypothesis> all(inquiry_.hypotheses.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Literal literal = inquiry_.hypotheses[i];
@@ -87,8 +87,8 @@ class Draft {
       all[i].short_name = short_name(network, literal);
       all[i].variable = network.variable(literal.variable).name;
       all[i].normal = inquiry_.listed_only[i];
-      measure(Odds::of(inquiry_.before[slot[literal.variable]], literal.state),
-              Odds::of(inquiry_.after[slot[literal.variable]], literal.state), all[i]);
+      const std::size_t entry = inquiry_.after.starts[slot[literal.variable]] + literal.state;
+      measure(before[entry], after[entry], all[i]);
     }
     if (inquiry_.every_variable && answer.rank == Rank::posterior) {
       answer.hypotheses = std::move(all);
@@ -166,12 +166,15 @@ void add_if_cheap(const Inquiry& inquiry, Draft& draft, void (*add)(const Inquir
 
 /// Gives an inquiry without hypotheses its totals, unless the model is too wide for them.
 void weigh_evidence(Inquiry& inquiry) {
-  const auto cheap = [&](const Evidence& evidence) {
-    return inquiry.engine->cost(evidence, {}, inquiry.budget).work <= 10 * kMostExtraWork;
+  const auto weigh = [&](const Evidence& evidence) {
+    return inquiry.engine->tables_if_cheap(evidence, {}, 10 * kMostExtraWork,
+                                           inquiry.budget.portion(0.3));
   };
-  if (!cheap({}) || !cheap(inquiry.evidence)) return;
-  inquiry.before.total = inquiry.engine->total({}, inquiry.budget);
-  inquiry.after.total = inquiry.engine->total(inquiry.evidence, inquiry.budget);
+  const auto before = weigh({});
+  const auto after = before ? weigh(inquiry.evidence) : std::nullopt;
+  if (!after) return;
+  inquiry.before.total = before->total;
+  inquiry.after.total = after->total;
   if (inquiry.after.total.is_zero()) {
     refuse_impossible(inquiry, inquiry.evidence);
   }
@@ -242,7 +245,7 @@ Answer explain(Inquiry inquiry, Rank rank, const ExplainOptions& options) {
   Answer answer = explain_with(inquiry, rank, rank_explanations(inquiry, options), options.brief);
   if (!answer.log_evidence && !options.brief) {
     answer.notes.emplace_back(
-        "The model is too wide to sum over, so the explanations have log joints but no "
+        "Summing over this model would take too long, so the explanations have log joints but no "
         "posteriors.");
   }
   if (options.method == Method::all) {

@@ -26,6 +26,18 @@ std::vector<Varying> varying_in(const Literals& literals, bool always_observed) 
   return varying;
 }
 
+Evidence with(const Network& network, Evidence evidence, const Literals& literals) {
+  for (const Literal literal : literals) evidence.push_back(network.observe(literal));
+  return evidence;
+}
+
+/// An explanation that goes beyond the hypotheses may have a far wider prior than they have.
+bool priors_are_cheap(const Inquiry& inquiry, const Literals& literals) {
+  return literals.size() <= inquiry.variables.size() ||
+         inquiry.engine->cost(with(inquiry.network(), {}, literals), {}, inquiry.budget).work <=
+             kMostExtraWork;
+}
+
 std::vector<Weight> weights(const Inquiry& inquiry, const Evidence& evidence,
                             std::span<const Literals> explanations) {
   std::vector<Weight> found(explanations.size());
@@ -46,9 +58,8 @@ std::vector<Weight> weights(const Inquiry& inquiry, const Evidence& evidence,
     return found;
   }
   for (std::size_t i = 0; i < found.size(); ++i) {
-    Evidence all = evidence;
-    for (const Literal literal : explanations[i]) all.push_back(inquiry.network().observe(literal));
-    found[i] = inquiry.engine->total(all, inquiry.budget);
+    found[i] =
+        inquiry.engine->total(with(inquiry.network(), evidence, explanations[i]), inquiry.budget);
   }
   return found;
 }
@@ -107,17 +118,20 @@ std::vector<Explanation> word(const Inquiry& inquiry, std::span<const Literals> 
 std::vector<Explanation> describe(const Inquiry& inquiry, std::span<const Literals> explanations,
                                   Claims claims, std::span<const double> log_weights) {
   std::vector<Explanation> described = word(inquiry, explanations, claims);
-  const std::vector<Weight> priors = weights(inquiry, {}, explanations);
+  std::vector<Weight> priors;
+  if (!explanations.empty() && priors_are_cheap(inquiry, explanations[0]))
+    priors = weights(inquiry, {}, explanations);
   std::vector<Weight> joints;
   for (const double log : log_weights) joints.push_back(Weight::from_log(log));
   if (joints.empty()) joints = weights(inquiry, inquiry.evidence, explanations);
   const Weight unit = inquiry.network().markov ? 1 : inquiry.before.total;
   for (std::size_t i = 0; i < described.size(); ++i) {
-    const Odds before = odds(inquiry, {}, explanations[i], priors[i], inquiry.before.total);
     const Odds after =
         odds(inquiry, inquiry.evidence, explanations[i], joints[i], inquiry.after.total);
     described[i].log_joint = (joints[i] / unit).log();
     described[i].posterior = after.probability();
+    if (priors.empty()) continue;
+    const Odds before = odds(inquiry, {}, explanations[i], priors[i], inquiry.before.total);
     described[i].bayes_factor = bayes_factor(before, after);
   }
   return described;

@@ -10,7 +10,8 @@ namespace abduce::explain {
 /// Which of an explanation's states it is written with.
 enum class Claims { not_normal, all };
 
-/// The explanation that these states make, with its log joint, posterior and Bayes factor.
+/// The explanation that these states make, with its log joint, posterior and, unless that is
+/// dear, Bayes factor.
 /// `log_weights`, if given, are those of the explanations together with the evidence.
 std::vector<Explanation> describe(const Inquiry& inquiry,
                                   std::span<const std::vector<Literal>> explanations, Claims claims,

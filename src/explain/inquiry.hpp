@@ -45,6 +45,9 @@ struct Inquiry {
   inference::Tables after;
 };
 
+/// What only adds to an answer, and was not asked for by name, is left out past this many products.
+constexpr double kMostExtraWork = 3e9;
+
 /// What to take as hypotheses when neither the user nor the model names any.
 enum class Fallback {
   every_variable,

@@ -47,6 +47,19 @@ Odds Odds::of(std::span<const Weight> table, std::size_t entry) {
   return odds;
 }
 
+std::vector<Odds> odds_of(const inference::Tables& tables) {
+  std::vector<Odds> odds(tables.entries.size());
+  for (std::size_t table = 0; table + 1 < tables.starts.size(); ++table) {
+    const std::span<const Weight> entries = tables[table];
+    Odds* const own = odds.data() + tables.starts[table];
+    Weight earlier, later;
+    for (std::size_t i = 0; i < entries.size(); earlier += entries[i++])
+      own[i] = {entries[i], earlier};
+    for (std::size_t i = entries.size(); i-- > 0; later += entries[i]) own[i].no += later;
+  }
+  return odds;
+}
+
 Measure ratio(Weight a, Weight b) {
   if (!b.is_zero()) return (a / b).value();
   return a.is_zero() ? Measure{} : kInfinity;

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "abduce/answer.hpp"
 #include "base/weight.hpp"
+#include "inference/engine.hpp"
 
 namespace abduce::explain {
 
@@ -19,6 +21,9 @@ struct Odds {
   Weight yes;
   Weight no;
 };
+
+/// `Odds::of` each entry against the rest of its table, laid out as the entries are.
+std::vector<Odds> odds_of(const inference::Tables& tables);
 
 /// a / b: infinite if only `b` is zero, undefined if both are.
 Measure ratio(Weight a, Weight b);

@@ -98,9 +98,11 @@ std::vector<State> normal_states(const Inquiry& inquiry, std::span<const Variabl
     if (!known[id]) open.push_back(id);
   }
   if (!open.empty()) {
-    const auto priors = inquiry.engine->tables({}, inference::singletons(open), inquiry.budget);
+    const auto priors = inquiry.engine->tables_if_cheap({}, inference::singletons(open),
+                                                        kMostExtraWork, inquiry.budget);
     for (std::size_t i = 0; i < open.size(); ++i) {
-      known[open[i]] = normal_state(inquiry, open[i], priors[i]);
+      known[open[i]] =
+          priors ? normal_state(inquiry, open[i], (*priors)[i]) : network.states(open[i]);
     }
   }
   std::vector<State> states;

@@ -88,8 +88,9 @@ class PairTables {
     const auto take = [&](std::size_t row, const Tables& tables, unsigned) {
       std::vector<Sides>& sides = (rare ? given_rare_ : given_common_)[rows[row]];
       sides.resize(hypotheses_.size());
+      const std::vector<Odds> all = odds_of(tables);
       for (std::size_t b = 0; b < sides.size(); ++b) {
-        const Odds odds = Odds::of(tables[column_[b]], hypotheses_[b].state);
+        const Odds odds = all[tables.starts[column_[b]] + hypotheses_[b].state];
         sides[b] = rare_side_[b] ? Sides{odds.yes, odds.no} : Sides{odds.no, odds.yes};
       }
     };

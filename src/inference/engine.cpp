@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "abduce/error.hpp"
 #include "inference/division.hpp"
 #include "inference/engine_caches.hpp"
 #include "inference/evaluation.hpp"
@@ -20,26 +21,37 @@ constexpr double kWorthAnotherPlan = 5000;
 /// A plan's products for each entry of its order's tables: forward, and back to both operands.
 constexpr double kWorkPerEntry = 3;
 
+constexpr double kFarBeyond = 10;
+
 /// One call of `Engine::tables`.
 class Solver {
  public:
-  Solver(const Network& network, Planner& planner, const Evidence& evidence, const Budget& budget)
-      : network_(network), planner_(planner), evidence_(evidence), budget_(budget) {}
+  Solver(const Network& network, Planner& planner, const Evidence& evidence, const Budget& budget,
+         double most_work = kInfinity)
+      : network_(network),
+        planner_(planner),
+        evidence_(evidence),
+        budget_(budget),
+        most_work_(most_work) {}
 
   Tables solve(std::span<const Scope> scopes, bool may_divide) {
     const Problem problem = reduce_network(network_, evidence_, scopes);
     if (problem.impossible()) return empty_tables(network_, scopes, budget_);
     auto plan = planner_.plan(problem, scopes, kQuickLook, budget_);
+    const double limit = std::min(most_work_, work_limit(budget_));
     const auto tables = static_cast<double>(problem.values.size());
     if (!plan || plan->work > std::min(kWorthDividing, kWorthAnotherPlan * (tables + 100))) {
       if (may_divide) {
         const Division division = cheaper_division(scopes, plan.get());
-        if (!division.groups.empty()) return solve_groups(scopes, division.groups);
+        if (!division.groups.empty()) {
+          // Groups get better orders than the estimate had, but not this much better.
+          if (division.cost > kFarBeyond * limit) refuse(kWorkPerEntry * division.cost);
+          return solve_groups(scopes, division.groups);
+        }
       }
       if (plan) plan = planner_.plan(problem, scopes, 1, budget_);
     }
-    const double limit = work_limit(budget_);
-    if (!plan || plan->work > limit) refuse_too_wide(plan ? plan->work : kInfinity, budget_);
+    if (!plan || plan->work > limit) refuse(plan ? plan->work : kInfinity);
     if (budget_.fits(plan->bytes())) return evaluate(network_, problem, *plan, scopes, budget_);
 
     // The pass back needs the whole pass forward kept. Without it, each scope takes a pass of its
@@ -51,7 +63,7 @@ class Solver {
     if (sliced.work <= std::min(limit, one_by_one)) {
       return evaluate(network_, problem, sliced, scopes, budget_);
     }
-    if (one_by_one > limit) refuse_too_wide(sliced.work, budget_);
+    if (one_by_one > limit) refuse(sliced.work);
     std::vector<Group> groups(scopes.size());
     for (std::size_t i = 0; i < scopes.size(); ++i) groups[i] = {i};
     return solve_groups(scopes, groups);
@@ -69,6 +81,10 @@ class Solver {
   }
 
  private:
+  [[noreturn]] void refuse(double work) const {
+    refuse_too_wide(work, !evidence_.empty(), budget_);
+  }
+
   Division cheaper_division(std::span<const Scope> scopes, const Plan* whole) const {
     const double work = whole != nullptr ? whole->work : kInfinity;
     if (scopes.size() < 2 || work < kWorthDividing) return {};
@@ -91,6 +107,7 @@ class Solver {
   Planner& planner_;
   const Evidence& evidence_;
   const Budget& budget_;
+  double most_work_;
 };
 
 }  // namespace
@@ -116,14 +133,29 @@ Engine::Engine(std::shared_ptr<const Network> network)
 
 Engine::~Engine() = default;
 
-Tables Engine::tables(const Evidence& evidence, std::span<const Scope> scopes,
-                      const Budget& budget) const {
-  const auto solve = [&] {
-    return Solver(*network_, caches_->planner, evidence, budget).solve(scopes, true);
+Tables Engine::solve(const Evidence& evidence, std::span<const Scope> scopes, double most_work,
+                     const Budget& budget) const {
+  const auto compute = [&] {
+    return Solver(*network_, caches_->planner, evidence, budget, most_work).solve(scopes, true);
   };
   const auto single = [](const Scope& scope) { return scope.size() == 1; };
-  if (!evidence.empty() || !std::ranges::all_of(scopes, single)) return solve();
-  return *caches_->priors.get({scopes.begin(), scopes.end()}, solve);
+  if (!evidence.empty() || !std::ranges::all_of(scopes, single)) return compute();
+  return *caches_->priors.get({scopes.begin(), scopes.end()}, compute);
+}
+
+Tables Engine::tables(const Evidence& evidence, std::span<const Scope> scopes,
+                      const Budget& budget) const {
+  return solve(evidence, scopes, kInfinity, budget);
+}
+
+std::optional<Tables> Engine::tables_if_cheap(const Evidence& evidence,
+                                              std::span<const Scope> scopes, double most_work,
+                                              const Budget& budget) const {
+  try {
+    return solve(evidence, scopes, most_work, budget);
+  } catch (const LimitError&) {
+    return std::nullopt;
+  }
 }
 
 Weight Engine::total(const Evidence& evidence, const Budget& budget) const {

@@ -118,6 +118,10 @@ class Engine {
   [[nodiscard]] Tables tables(const Evidence& evidence, std::span<const Scope> scopes,
                               const Budget& budget) const;
   [[nodiscard]] Weight total(const Evidence& evidence, const Budget& budget) const;
+  /// `tables`, unless that would take more than `most_work` products, or more than the budget has.
+  [[nodiscard]] std::optional<Tables> tables_if_cheap(const Evidence& evidence,
+                                                      std::span<const Scope> scopes,
+                                                      double most_work, const Budget& budget) const;
   /// What `tables` would cost, at the price of a quick plan.
   [[nodiscard]] Cost cost(const Evidence& evidence, std::span<const Scope> scopes,
                           const Budget& budget) const;
@@ -135,6 +139,9 @@ class Engine {
 
  private:
   struct Caches;
+  [[nodiscard]] Tables solve(const Evidence& evidence, std::span<const Scope> scopes,
+                             double most_work, const Budget& budget) const;
+
   std::shared_ptr<const Network> network_;
   std::unique_ptr<Caches> caches_;
 };

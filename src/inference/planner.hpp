@@ -19,7 +19,7 @@ constexpr double kCostOfATable = 4000;
 
 /// The most products that the budget allows.
 double work_limit(const Budget& budget);
-[[noreturn]] void refuse_too_wide(double work, const Budget& budget);
+[[noreturn]] void refuse_too_wide(double work, bool with_findings, const Budget& budget);
 
 /// The axes of each scope that have more than one state left.
 Lists<Axis> open_scopes(const Problem& problem, std::span<const Scope> scopes);

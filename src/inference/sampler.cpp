@@ -15,7 +15,7 @@ namespace {
 
 Plan plan_keeping_all(const Problem& problem, const Budget& budget) {
   const Order order = find_order(problem.shape, {.uses = 4}, budget);
-  if (order.cost > work_limit(budget)) refuse_too_wide(order.cost, budget);
+  if (order.cost > work_limit(budget)) refuse_too_wide(order.cost, false, budget);
   Circuit circuit(problem.shape, order);
   circuit.eliminate(order.axes.size());
   std::vector<NodeId> all(circuit.size());

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "abduce/error.hpp"
 #include "explain/answers.hpp"
 
 namespace abduce::explain {
@@ -62,6 +64,39 @@ TEST(Causes, IncludeANoThatIsRare) {
   EXPECT_EQ(best({{"page=missing"}, {"power_on=no"}}, Method::map), off);
   EXPECT_EQ(best({{"page=missing"}, {"power_on"}}, Method::map), off);
   EXPECT_TRUE(best({{"page=missing"}, {"power_on"}, {}, {"power_on=no"}}, Method::map).empty());
+}
+
+// A grid that is too wide to sum, until its observed lines cut it into cells.
+TEST(MostProbable, NeedsNoPriors) {
+  constexpr VariableId kSide = 33;
+  auto network = std::make_shared<Network>();
+  Question question;
+  std::vector<double> row{0.6, 0.2, 0.1, 0.05, 0.03, 0.02};
+  const std::vector<double> edge = row;
+  std::vector<double> inner;
+  for (int parents = 0; parents < 36; ++parents, std::ranges::next_permutation(row)) {
+    inner.insert(inner.end(), row.begin(), row.end());
+  }
+  for (VariableId id = 0; id < kSide * kSide; ++id) {
+    network->add_variable({"v" + std::to_string(id), {"a", "b", "c", "d", "e", "f"}});
+    network->add_factor(id < kSide || id % kSide == 0 ? Factor{{id}, edge}
+                                                      : Factor{{id - kSide, id - 1, id}, inner});
+    if (id % 3 == 2 || id / kSide % 3 == 2) question.evidence.emplace_back(network->label({id, 0}));
+  }
+  const auto engine = std::make_shared<inference::Engine>(network);
+  const Answer answer = explain(inquire(engine, question, Fallback::nothing, {}), Rank::posterior,
+                                {.method = Method::mpe, .k = 1});
+  EXPECT_TRUE(answer.exact);
+  const Explanation& best = answer.ranking.explanations.at(0);
+  EXPECT_NEAR(*best.log_joint, kSide * kSide * std::log(0.6), 1e-8);
+  EXPECT_TRUE(best.posterior);
+  EXPECT_FALSE(best.bayes_factor);
+  try {
+    inquire(engine, question, Fallback::every_variable, {});
+    ADD_FAILURE();
+  } catch (const LimitError& error) {
+    EXPECT_NE(std::string(error.what()).find("which the priors need"), std::string::npos);
+  }
 }
 
 TEST(MostProbable, InBriefGivesEveryStateAndTheLogJoint) {
