@@ -68,7 +68,7 @@ def _columns_of(cases: Any) -> list[tuple[Any, Any]]:
         if len(column) != len(columns[0][1]):
             first = f"{columns[0][0]} has {len(columns[0][1])}"
             raise UsageError(f"the column {name} has {len(column)} cells, but {first}")
-    indexes = [column.index for _, column in columns if _is_pandas(column, "Series")]
+    indexes: list[Any] = [column.index for _, column in columns if _is_pandas(column, "Series")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise UsageError("the columns' indexes differ; align them with pandas.DataFrame(cases)")
     return columns

@@ -25,7 +25,11 @@ Result answer(const Model& model, const Options& given, Ask ask) {
   run_released(asked->question.limits, [&] { asked->answer = ask(asked->question); });
   return {[asked](const RenderOptions& options) { return render(asked->answer, options); },
           [asked](report::JsonWriter& json) { report::write_answer(json, asked->answer); },
-          [asked] { return render_dot(asked->model, asked->question, asked->answer); }};
+          [asked] {
+            Question question = asked->question;
+            return released(question.limits,
+                            [&] { return render_dot(asked->model, question, asked->answer); });
+          }};
 }
 
 Result query(const Model& model, const nb::dict& arguments) {

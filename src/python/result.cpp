@@ -100,7 +100,7 @@ void bind_result(nb::module_& module) {
   nb::class_<Result>(module, "Result")
       .def("to_dict", to_dict)
       .def("render", report_of)
-      .def("draw", [](const Result& result) { return to_str(released(result.draw)); });
+      .def("draw", [](const Result& result) { return to_str(result.draw()); });
 }
 
 }  // namespace abduce::python

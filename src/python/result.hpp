@@ -18,7 +18,7 @@ struct Result {
   std::function<std::string(const RenderOptions&)> render;
   /// Set for answers, which come so fast that JSON text would be most of their cost.
   std::function<void(report::JsonWriter&)> write;
-  /// Set if there is a drawing for Graphviz.
+  /// Set if there is a drawing for Graphviz. It is called with the GIL.
   std::function<std::string()> draw;
 };
 

@@ -204,8 +204,9 @@ std::string draw(const Info& model, const Answer& answer, const Posteriors& post
     Rows rows = found == posteriors.end() ? Rows() : state_rows(variable.states, found->second);
     for (const std::string& fact : node.facts) rows.emplace_back(fact, "");
     std::string_view colour = node.facts.empty() ? kPlainColour : kObservedColour;
-    if (node.hypothesis && !answer.every_variable)
+    if (node.hypothesis && !answer.every_variable) {
       colour = node.likely ? kLikelyColour : kHypothesisColour;
+    }
     drawing.node(v, variable.name, colour, rows);
   }
   graph.draw_arcs(drawing, kept);
@@ -214,13 +215,14 @@ std::string draw(const Info& model, const Answer& answer, const Posteriors& post
 
 std::string draw_proofs(const Ranking& ranking) {
   Drawing drawing(true);
-  std::unordered_map<std::string_view, std::size_t> ids;
+  std::unordered_map<std::string, std::size_t> ids;
   std::vector<std::string_view> colours;
   std::set<std::pair<std::size_t, std::size_t>> arcs;
   for (const Explanation& explanation : ranking.explanations) {
     std::vector<std::size_t> path;
     for (const ProofStep& step : explanation.proof) {
-      const std::size_t id = ids.emplace(step.atom, ids.size()).first->second;
+      const char* sign = step.kind == ProofStep::Kind::negation ? "not " : "";
+      const std::size_t id = ids.emplace(sign + step.atom, ids.size()).first->second;
       colours.resize(ids.size(), kPlainColour);
       if (step.depth == 0) {
         colours[id] = kObservedColour;

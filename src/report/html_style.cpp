@@ -125,6 +125,7 @@ constexpr std::string_view kStyleSheet = R"css(
   .abduce { padding-top: 1.4em; font-size: 14px }
   .abduce small { display: block; margin: 0; font-size: 13px }
   .abduce .ab-table :is(td, th) { padding: .4em .3em }
+  .abduce .ab-table :is(td, th):first-child { padding-left: .6em }
   .abduce .ab-table th.ab-number { white-space: normal }
   .abduce .ab-table .ab-meter { width: 18%; min-width: 3em }
   .abduce wbr { display: inline }

@@ -127,6 +127,13 @@ def test_a_program_is_drawn_with_its_posteriors(abduce: Abduce) -> None:
     assert all(words in drawing for words in ["60.0%", "80.0%", "observed: true"])
 
 
+def test_a_drawn_proof_tells_an_atom_from_its_negation(abduce: Abduce) -> None:
+    drawing = abduce.text("explain", "examples/adder.pl", "-k", "0", "--dot", "-")
+    for label in ["not high(sum)", "high(carry)", "stuck(half,0)"]:
+        assert f"<b>{label}</b>" in drawing
+    assert "<b>high(sum)</b>" not in drawing
+
+
 def test_a_drawing_leaves_out_what_does_not_matter(abduce: Abduce) -> None:
     drawing = abduce.text("query", ASIA, "-e", "smoke=yes", "-H", "lung", "--dot", "-")
     assert drawing.count("->") == 1

@@ -101,6 +101,19 @@ TEST(AnswerPage, FoldsTheLesserHypothesesAndNamesNoFolder) {
   EXPECT_EQ(page.find("private"), page.npos);
 }
 
+TEST(AnswerPage, AHeatMapThatWouldBeMostlyBlankHasEachPairOnce) {
+  const auto cells = [](const Answer& answer) {
+    const std::string page = render(answer, {.format = OutputFormat::html});
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = page.find(">+0.50</button>", at)) != page.npos; ++at) ++count;
+    return count;
+  };
+  Answer answer = crowded(5);
+  EXPECT_EQ(cells(answer), 13);
+  answer.pairs.resize(2);
+  EXPECT_EQ(cells(answer), 4);
+}
+
 TEST(AnswerText, ProbabilitiesBeyondADoubleAreShownButWeightsAreNot) {
   Answer answer = explained({{.claims = {"a"}, .log_joint = -3000, .posterior = 0}}, Method::mpe);
   EXPECT_TRUE(says(answer, "(probability 2.6e-869)"));

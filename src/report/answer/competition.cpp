@@ -131,34 +131,52 @@ std::shared_ptr<const Document> close_up(const Answer& answer, const Pair& pair)
   return document;
 }
 
+/// From a hypothesis to its place on one side of the heat map.
+using Side = std::map<std::size_t, std::size_t>;
+
+std::vector<std::string> label(const Answer& answer, Side& side) {
+  std::vector<std::string> names;
+  for (auto& [hypothesis, place] : side) {
+    place = names.size();
+    names.push_back(answer.hypotheses[hypothesis].short_name);
+  }
+  return names;
+}
+
 void add_heat_map(Layout& layout) {
   const Answer& answer = layout.answer;
-  std::map<std::size_t, std::size_t> places;  // from a hypothesis to its row
-  for (const auto* pairs : {&answer.pairs, &answer.other_pairs}) {
-    for (const Pair& pair : *pairs) places.insert({{pair.a, 0}, {pair.b, 0}});
-  }
-  const std::size_t count = places.size();
+  std::vector<Pair> pairs = answer.pairs;
+  pairs.insert(pairs.end(), answer.other_pairs.begin(), answer.other_pairs.end());
+  Side rows;
+  for (const Pair& pair : pairs) rows.insert({{pair.a, 0}, {pair.b, 0}});
+  const std::size_t count = rows.size();
   const std::size_t shown = layout.fit(count, 0, 14);
-  places.erase(std::next(places.begin(), shown), places.end());
-  HeatMap map{.low = "go together", .high = "compete"};
-  for (auto& [hypothesis, place] : places) {
-    place = map.rows.size();
-    map.rows.push_back(answer.hypotheses[hypothesis].short_name);
-  }
-  map.columns = map.rows;
-  for (const auto* pairs : {&answer.pairs, &answer.other_pairs}) {
-    for (const Pair& pair : *pairs) {
-      if (!places.contains(pair.a) || !places.contains(pair.b)) continue;
-      HeatMap::Entry entry{places[pair.a], places[pair.b], pair.degree,
-                           pair.degree ? signed_decimals(pair.degree, 2) : "n/a",
-                           close_up(answer, pair)};
-      map.entries.push_back(entry);
-      std::swap(entry.row, entry.column);
-      map.entries.push_back(std::move(entry));
+  rows.erase(std::next(rows.begin(), shown), rows.end());
+  std::erase_if(pairs,
+                [&](auto& pair) { return !rows.contains(pair.a) || !rows.contains(pair.b); });
+  Side columns = rows;
+  // States of one variable make no pair. Where that leaves most of the square blank, half will do.
+  const std::size_t possible = shown * (shown - 1) / 2;
+  const bool square = 2 * pairs.size() > possible;
+  if (!square) {
+    rows = columns = {};
+    for (const Pair& pair : pairs) {
+      rows.emplace(std::max(pair.a, pair.b), 0);
+      columns.emplace(std::min(pair.a, pair.b), 0);
     }
   }
-  const bool has_gaps = map.entries.size() + shown < shown * shown;
-  layout.document.add(std::move(map));
+  HeatMap map{label(answer, rows), label(answer, columns), {}, "go together", "compete"};
+  for (const Pair& pair : pairs) {
+    const auto [first, second] = std::minmax(pair.a, pair.b);
+    HeatMap::Entry entry{rows.at(second), columns.at(first), pair.degree,
+                         pair.degree ? signed_decimals(pair.degree, 2) : "n/a",
+                         close_up(answer, pair)};
+    map.entries.push_back(entry);
+    std::swap(entry.row, entry.column);
+    if (square) map.entries.push_back(std::move(entry));
+  }
+  const bool has_gaps = pairs.size() < possible;
+  if (!pairs.empty()) layout.document.add(std::move(map));
   layout.document.paragraph(
       muted("Each cell opens to the pair's probabilities.") +
       muted(has_gaps ? " Two states of one variable exclude each other, and have no cell." : ""));
