@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "abduce/error.hpp"
 #include "abduce/limits.hpp"
 
 namespace abduce {
@@ -26,6 +27,8 @@ struct Finding {
   bool negated = false;
   /// P(what was seen | state), one for each state in order, or for each of `states` if given.
   std::vector<double> likelihoods;
+  /// Where it was read from, for messages.
+  Place place;
 };
 
 /// What hypotheses are ordered by.

@@ -108,7 +108,8 @@ LoadedModel::Prepared LoadedModel::prepare(const Question& question, const Budge
                                .hypotheses = question.hypotheses,
                                .prior = question.prior};
   for (Finding& each : asked.evidence) {
-    request.evidence.push_back((each = grounder_->normalised(each)).variable);
+    each = explain::at_place_of(each, [&] { return grounder_->normalised(each); });
+    request.evidence.push_back(each.variable);
   }
   for (Finding& each : asked.interventions) {
     request.interventions.push_back((each = grounder_->normalised(each)).variable);

@@ -59,7 +59,9 @@ logic::Signed literal_of(const logic::Program& program, const Finding& finding) 
 std::vector<logic::Signed> observations_of(const logic::Program& program, const Question& question,
                                            const Budget& budget) {
   std::vector<logic::Signed> all = logic::stated_evidence(program, budget);
-  for (const Finding& finding : question.evidence) all.push_back(literal_of(program, finding));
+  for (const Finding& finding : question.evidence) {
+    all.push_back(explain::at_place_of(finding, [&] { return literal_of(program, finding); }));
+  }
   std::set<std::pair<std::uint64_t, bool>> seen;
   std::vector<logic::Signed> distinct;
   for (const logic::Signed& literal : all) {

@@ -57,13 +57,17 @@ Answer named(Answer answer, const api::LoadedModel& model) {
 Model Model::load(const std::filesystem::path& path, std::string_view format,
                   const Limits& limits) {
   const std::string kind = format.empty() ? formats::format_of(path) : named_format(format);
-  Source source = Source::read(path);
-  if (!is_format(kind)) {
+  std::error_code ignored;
+  const bool readable = exists(path, ignored) && !is_directory(path, ignored);
+  if (readable && !is_format(kind)) {
     throw InputError(
-        fmt::format("its extension names no known format; give one with --format: {}", kFormatList),
-        {source.name});
+        kind == "neta"
+            ? "Netica's binary format cannot be read; save it as .dne"
+            : fmt::format("its extension names no known format; give one with --format: {}",
+                          kFormatList),
+        {path.string()});
   }
-  return read(std::move(source), kind, limits);
+  return read(Source::read(path), kind, limits);
 }
 
 Model Model::parse(std::string text, std::string_view format, std::string name,

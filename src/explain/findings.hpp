@@ -25,6 +25,17 @@ std::optional<State> state_named_normal(const Variable& variable);
 /// Reads `NAME~0.8,0.2` as a finding with likelihoods; empty if `text` is not of that form.
 std::optional<Finding> read_likelihoods(std::string_view text);
 
+/// Calls `read`, and gives the finding's place to an InputError that has none.
+template <class Read>
+auto at_place_of(const Finding& finding, Read read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    if (!error.place().file.empty()) throw;
+    throw InputError(error.what(), finding.place, error.names());
+  }
+}
+
 Observation resolve(const Network& network, const Finding& finding);
 /// For a finding that must name one state, such as an intervention.
 Literal resolve_state(const Network& network, const Finding& finding);

@@ -51,7 +51,9 @@ void observe(Inquiry& inquiry, const std::vector<Finding>& findings) {
     inquiry.evidence.push_back(std::move(observation));
   };
   for (const Observation& observation : network.evidence) add(observation);
-  for (const Finding& finding : findings) add(resolve(network, finding));
+  for (const Finding& finding : findings) {
+    add(at_place_of(finding, [&] { return resolve(network, finding); }));
+  }
 }
 
 /// What the model itself offers: a program's queries or choices, or the states marked as faults.

@@ -59,16 +59,20 @@ std::vector<Finding> read_findings(const Source& source) {
   const std::string_view text = source.text;
   std::vector<Finding> findings;
   bool only_numbers = true;
+  Place place{source.name, 1};
   for (std::size_t first = 0, last = 0; first < text.size(); first = last + 1) {
+    if (first > 0 && text[first - 1] == '\n') ++place.line;
     last = std::min(text.find_first_of("\r\n", first), text.size());
     const std::string_view line = without_comment(trim(text.substr(first, last - first)));
     if (line.empty()) continue;
     only_numbers = only_numbers && line.find_first_not_of("0123456789 \t") == line.npos;
-    findings.emplace_back(plain_finding(line));
+    findings.emplace_back(plain_finding(line)).place = place;
   }
   if (findings.empty() || !only_numbers) return findings;
   Lexer lexer(source, {"", '#'});
-  return read_uai_findings(lexer);
+  findings = read_uai_findings(lexer);
+  for (Finding& finding : findings) finding.place = {source.name};
+  return findings;
 }
 
 }  // namespace abduce::formats
