@@ -68,7 +68,7 @@ std::string program_text(const learning::Task& task, const learning::Induction& 
   std::unordered_set<logic::Functor> declared;
   for (const Term atom : task.examples.positive) {
     const logic::Functor target = atom.functor();
-    if (!declared.insert(target).second || task.background.find(target) != nullptr) continue;
+    if (!declared.insert(target).second || !task.background.clauses_of(target).empty()) continue;
     const auto defines = [&](const logic::Clause& each) { return each.head.functor() == target; };
     if (std::ranges::none_of(clauses, defines)) {
       text += fmt::format(":- dynamic {}.\n", logic::to_text(target));

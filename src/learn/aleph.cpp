@@ -243,6 +243,7 @@ Task read_aleph_task(Source background, const std::optional<Source>& positives,
   if (task.examples.positive.empty()) {
     throw InputError("there is no positive example", positives ? positives->place(0) : file);
   }
+  hide_library_targets(task, file);
   if (task.bias.heads.empty() && task.bias.bodies.empty()) {
     task.bias = infer_bias(task.background, task.examples);
     warn_of_undefined(task.bias, task.background);

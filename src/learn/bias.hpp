@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -67,6 +68,8 @@ struct Bias {
   std::size_t max_body = 6;
   /// Of a theory with recursion or invented predicates.
   std::size_t max_clauses = 6;
+  /// The same in symbols, where the caller has no use for a longer one.
+  double max_length = std::numeric_limits<double>::infinity();
   /// The longest chain of literals from the head to a variable (Aleph's `i`).
   std::size_t max_depth = kMaxBody;
   bool recursion = false;

@@ -8,6 +8,7 @@
 #include "abduce/error.hpp"
 #include "base/parallel.hpp"
 #include "logic/analysis.hpp"
+#include "logic/loader.hpp"
 #include "logic/prover.hpp"
 #include "logic/writer.hpp"
 #include "theory/grounder.hpp"
@@ -77,6 +78,12 @@ std::vector<Functor> heads_of(std::span<const logic::Clause> clauses) {
   return heads;
 }
 
+/// Whether SWI-Prolog may have it in its core, where a plain definition is refused.
+bool is_system(const logic::Predicate& predicate) {
+  const std::string_view name = predicate.functor.name();
+  return predicate.builtin != nullptr || name == "length" || name == "sort";
+}
+
 bool proves(logic::Prover& prover, Term atom) {
   try {
     return prover.prove(atom, {}, kStepsPerExample) == logic::Outcome::stopped;
@@ -121,8 +128,14 @@ std::string directives(const logic::Program& background, std::span<const logic::
   std::string text;
   for (const Functor head : heads_of(clauses)) {
     const logic::Predicate* known = background.find(head);
-    if (known != nullptr && !known->library) {
+    if (known == nullptr || known->library) continue;
+    if (known->hidden == nullptr || !known->clauses.empty()) {
       text += fmt::format(":- multifile {}.\n", logic::to_text(head));
+    } else if (is_system(*known->hidden)) {
+      const std::vector<std::string> blanks(head.arity(), "_");
+      const Term call = logic::most_general(head, background.terms());
+      text += fmt::format(":- redefine_system_predicate({}).\n",
+                          logic::to_text(call, {.variable_names = blanks}));
     }
   }
   for (const Functor head : needing_tables(background, clauses)) {

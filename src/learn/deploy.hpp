@@ -18,7 +18,7 @@ inline bool same_clause(const logic::Clause& a, const logic::Clause& b) {
   return a.head == b.head && a.body == b.body;
 }
 
-/// The `:- multifile` and `:- table` lines that SWI-Prolog needs before `clauses`.
+/// The lines, such as `:- multifile` and `:- table`, that SWI-Prolog needs before `clauses`.
 std::string directives(const logic::Program& background, std::span<const logic::Clause> clauses);
 
 /// `clauses` in a layer over `background`, tabled where they need it.

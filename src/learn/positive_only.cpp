@@ -158,7 +158,7 @@ std::optional<Induction> induce_from_positives(const logic::Program& background,
   Induction result = jury.verdict(
       jury.hear(std::move(best->rules)), LearningMode::descriptional,
       fmt::format("With no negative example, this is the theory found that best tells the examples "
-                  "from the other atoms of their types. It proves {:.2g}% of {} tried.",
+                  "from the other atoms of their types. It proves {:.1f}% of {} tried.",
                   100 * best->generality, counted(unlisted.sample.size(), "such atom")));
   result.finished = !budget.expired();
   if (!result.wrong.positive.empty()) result.limits_met = std::move(best->limits_met);

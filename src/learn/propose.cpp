@@ -129,12 +129,12 @@ class Proposer {
   [[nodiscard]] double bar() const {
     const bool stands = !has_errors(exact_.best) && least_return(exact_.best, sample_) > 1 &&
                         (!settings_.consilient || exact_.best.rules.size() == 1);
-    return stands ? exact_.best.length : kUnbounded;
+    return std::min(stands ? exact_.best.length : kUnbounded, language_.bias().max_length + 1);
   }
 
   void try_recursion() {
     const bool has_rival =
-        bar() < kUnbounded && exact_.best.rules.size() <= 2 &&
+        bar() <= exact_.best.length && !has_errors(exact_.best) && exact_.best.rules.size() <= 2 &&
         least_return(exact_.best, sample_) * exact_.best.length > 8 * sample_.missed_length;
     const RecursionResult found = search_recursion(
         language_, sample_, workers_,

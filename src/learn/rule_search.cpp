@@ -88,7 +88,8 @@ bool RuleSearch::tune_thresholds(Track& track) {
                               language_, sample_, workers_[0]);
       if (!tuned) continue;
       rules = track.best.rules;
-      rules[i] = add_to_pool(test(*tuned, workers_[0]));
+      rules[i] = add_to_pool(
+          test(without_idle_literals(*tuned, language_, sample_, workers_[0]), workers_[0]));
       if (track.objective.consistent && !rules[i]->consistent) continue;
       Cover cover = make_cover(rules, sample_, track.objective);
       if (cover.cost < track.best.cost) track.best = std::move(cover);

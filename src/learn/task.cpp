@@ -64,6 +64,17 @@ Task read_aleph(const fs::path& file, const std::optional<Source>& bias, const B
 
 }  // namespace
 
+void hide_library_targets(Task& task, const Place& place) {
+  for (const Term atom : task.examples.positive) {
+    if (!task.background.is_builtin(atom.functor())) continue;
+    try {
+      task.background.declare(atom.functor());
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}; learn it under another name", error.what()), place);
+    }
+  }
+}
+
 Task read_popper_task(Source background, const Source& examples, const std::optional<Source>& bias,
                       const Budget& budget) {
   Task task;
@@ -72,6 +83,7 @@ Task read_popper_task(Source background, const Source& examples, const std::opti
   if (task.examples.positive.empty()) {
     throw InputError("there is no positive example; write each as pos(ATOM).", examples.place(0));
   }
+  hide_library_targets(task, {examples.name});
   if (bias) {
     use_bias(*bias, task);
   } else {

@@ -15,6 +15,10 @@ struct Task {
   Bias bias;
 };
 
+/// Hides the library's predicates, such as last/2, that the examples are about, so that they are
+/// learned and not just called. Throws InputError, at `place`, for one that cannot be redefined.
+void hide_library_targets(Task& task, const Place& place);
+
 /// Popper's layout. With no `bias`, it is inferred. These throw InputError.
 Task read_popper_task(Source background, const Source& examples, const std::optional<Source>& bias,
                       const Budget& budget);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "learn/join.hpp"
 
@@ -70,7 +71,34 @@ std::optional<std::size_t> best_cut(std::span<const Point> points) {
   return cut;
 }
 
+Clause without(Clause clause, std::size_t index) {
+  clause.body.erase(clause.body.begin() + static_cast<std::ptrdiff_t>(index));
+  return clause;
+}
+
+/// Whether each variable of the literal is bound before it, or is used nowhere else.
+bool can_go(const Clause& clause, std::size_t index, const Language& language) {
+  const Literal& literal = clause.body[index];
+  std::uint32_t settled = Scope(language, clause).singletons();
+  for (const Literal& earlier : std::span(clause.body).first(index)) {
+    if (earlier.form->mode->guard == Guard::none) settled |= variables_of(earlier);
+  }
+  return (variables_of(literal) & ~settled) == 0;
+}
+
 }  // namespace
+
+Clause without_idle_literals(Clause clause, const Language& language, const Sample& sample,
+                             Oracle& oracle) {
+  const Bits& matched = sample.matched(clause.head);
+  const Bits covered = covered_by(clause, sample, matched, oracle);
+  for (std::size_t index = clause.body.size(); index-- > 0;) {
+    if (!can_go(clause, index, language)) continue;
+    Clause shorter = without(clause, index);
+    if (covered_by(shorter, sample, matched, oracle) == covered) clause = std::move(shorter);
+  }
+  return clause;
+}
 
 std::optional<Clause> with_best_threshold(const Clause& clause, std::size_t index,
                                           const Bits& others, const Objective& objective,
@@ -84,8 +112,7 @@ std::optional<Clause> with_best_threshold(const Clause& clause, std::size_t inde
   const double per_wrong =
       objective.consistent ? std::numeric_limits<double>::infinity() : objective.per_wrong;
 
-  Clause rest = clause;
-  rest.body.erase(rest.body.begin() + static_cast<std::ptrdiff_t>(index));
+  const Clause rest = without(clause, index);
   std::vector<Point> points;
   for (std::size_t example = 0; example < sample.end(); ++example) {
     if (!has(sample.matched(clause.head), example) || has(others, example)) continue;

@@ -111,6 +111,22 @@ TEST(Induce, RecursesOverListsWithArithmetic) {
   EXPECT_EQ(directives(task.background, found.rules), "");
 }
 
+TEST(Induce, LearnsAPredicateThatTheLibraryHasToo) {
+  const Task task = task_of("head([H|_],H). tail([_|T],T). empty([]).",
+                            "pos(last([a,b,c],c)). pos(last([d,a,b,e],e)). "
+                            "pos(last([c,a,e,e,a,b],b)). pos(last([b,d],d)). "
+                            "neg(last([a,b],a)). neg(last([a,b,c,d],c)). neg(last([a,e,c],d)). "
+                            "neg(last([a,c,b,d,e],c)).");
+  const Learned found = run(task);
+  EXPECT_EQ(found.rules.size(), 2U);
+  EXPECT_EQ(errors(found.wrong), 0U);
+  EXPECT_EQ(directives(task.background, found.rules), "");
+  const Task core = task_of("p(a).", "pos(length(a,a)).");
+  EXPECT_EQ(directives(core.background, run(core).rules),
+            ":- redefine_system_predicate(length(_,_)).\n");
+  EXPECT_THROW(task_of("p(a).", "pos(true)."), InputError);
+}
+
 TEST(Induce, CountsDownPastAPredicateThatNeverEnds) {
   const Task task = task_of(
       "zero(0). prev(A,B) :- A > 0, B is A-1. loop(X) :- loop(X).",

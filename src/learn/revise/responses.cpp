@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "learn/revise/patch.hpp"
 #include "logic/analysis.hpp"
 #include "theory/appraiser.hpp"
+#include "theory/length.hpp"
 
 namespace abduce::learning {
 namespace {
@@ -209,7 +211,9 @@ class Responder {
     if (!observation_.positive && !meets_observation(*rest)) return;
     const theory::Examples own = about(observation_.atom.functor(), record_.examples());
     if (!errors_of(*rest, {own.positive}, budget_).positive.empty()) {
-      const Induction found = induce(rest->program(), own, bias(*rest, own),
+      Bias within = bias(*rest, own);
+      within.max_length = room_beside(*rest);
+      const Induction found = induce(rest->program(), own, within,
                                      {.effort = kRevisionEffort * options_.effort}, budget_);
       out_of_effort_ = out_of_effort_ || std::ranges::count(found.limits_met, kEffortLimit) > 0;
       for (const logic::Clause& rule : found.rules) {
@@ -223,6 +227,21 @@ class Responder {
     // Older examples that the new rules get wrong become exceptions, if those are allowed.
     const SharedTheory whole = mended(revised);
     if (whole == revised || options_.allows(Action::patch)) offer(Action::revision, whole);
+  }
+
+  /// The most symbols that may join `rest`, if the result is to rival the changes on offer.
+  [[nodiscard]] double room_beside(const TheoryFile& rest) const {
+    double room = std::numeric_limits<double>::infinity();
+    for (const Response& response : result_.list) {
+      if (const auto length = response.change.appraisal.description_length) {
+        room = std::min(room, static_cast<double>(*length));
+      }
+    }
+    for (const ClauseId id : rest.clauses()) {
+      const logic::Clause& clause = rest.program().clause(id);
+      room -= static_cast<double>(theory::length_of(clause.head, clause.body));
+    }
+    return room;
   }
 
   /// Leaves a clause as the user wrote it if it was learned again, or is a patch still needed.
