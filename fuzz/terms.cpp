@@ -4,21 +4,16 @@
 #include "logic/reader.hpp"
 #include "logic/writer.hpp"
 
-// The Prolog reader and writer alone, which run many times as often as a whole program loads.
+// The Prolog reader and writer alone: whatever is read must be written so that it reads back.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace abduce;
-  const Source source{"fuzz", {data, data + size}};
-  const logic::Operators& swi = logic::Operators::standard(logic::Dialect::swi);
-  logic::Terms terms;
-  const auto reads_back = [&](const logic::Sentence& sentence) {
-    const std::string text = logic::to_text(terms.canonical(sentence.term)) + " .";
-    if (!logic::Reader(text, terms, swi).next()->term) std::abort();
-  };
-  try {
-    logic::read_sentences(source, terms, logic::Operators::standard(logic::Dialect::problog),
-                          reads_back);
-  } catch (const Error&) {
-    return 0;
+  using namespace abduce::logic;
+  const std::string source(data, data + size);
+  Terms terms;
+  Reader reader(source, terms, Operators::standard(Dialect::problog));
+  while (const Sentence* sentence = reader.next()) {
+    if (!sentence->term) continue;
+    const std::string text = to_text(terms.canonical(sentence->term)) + " .";
+    if (!Reader(text, terms, Operators::standard(Dialect::swi)).next()->term) std::abort();
   }
   return 0;
 }

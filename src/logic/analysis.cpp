@@ -16,17 +16,40 @@ namespace {
 /// calls it with that many more arguments, and `.` leaves it alone.
 std::string goal_arguments(Term goal) {
   static const std::unordered_map<std::string_view, std::string_view> kShapes{
-      {",", "++"},       {";", "++"},       {"->", "-+"},     {"*->", "-+"},
-      {"\\+", "-"},      {"not", "-"},      {"once", "+"},    {"ignore", "-"},
-      {"forall", "--"},  {"findall", ".-"}, {"all", ".-"},    {"all_or_none", ".-"},
-      {"bagof", ".-"},   {"setof", ".-"},   {"^", ".+"},      {"aggregate_all", ".-"},
-      {"catch", "+.+"},  {"include", "1"},  {"exclude", "1"}, {"partition", "1"},
-      {"convlist", "2"}, {"predsort", "3"}, {"phrase", "2"},  {">>", ".+"},
-      {"subquery", "-"}, {"possible", "-"}};
+      {",", "++"},
+      {";", "++"},
+      {"->", "-+"},
+      {"*->", "-+"},
+      {"\\+", "-"},
+      {"not", "-"},
+      {"once", "+"},
+      {"ignore", "-"},
+      {"forall", "--"},
+      {"findall", ".-"},
+      {"all", ".-"},
+      {"all_or_none", ".-"},
+      {"bagof", ".-"},
+      {"setof", ".-"},
+      {"^", ".+"},
+      {"aggregate_all", ".-"},
+      {"catch", "+.+"},
+      {"include", "1"},
+      {"exclude", "1"},
+      {"partition", "1"},
+      {"convlist", "2"},
+      {"predsort", "3"},
+      {"phrase", "2"},
+      {">>", ".+"},
+      {"subquery", "-"},
+      {"aggregate", ".-"},
+      {"call_with_time_limit", ".+"},
+      {"possible", "-"}};
   const std::string_view name = goal.name();
   if (name == "call" || name == "maplist" || name == "foldl" || name == "scanl") {
     return {static_cast<char>('0' + std::min(goal.arity() - 1, 9U))};
   }
+  if (goal.is("aggregate_all", 4)) return "..-";
+  if (goal.is("aggregate", 5)) return "...-";
   const auto found = kShapes.find(name);
   return std::string(found != kShapes.end() ? found->second : "");
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "logic/analysis.hpp"
@@ -16,36 +18,43 @@ namespace {
 constexpr std::size_t kDeepestInclusion = 200;
 
 /// Directives of SWI-Prolog, ProbLog and cplint that change nothing here.
-constexpr auto kIdle = std::to_array<std::string_view>({"module",
-                                                        "style_check",
-                                                        "set_prolog_flag",
-                                                        "initialization",
-                                                        "meta_predicate",
-                                                        "encoding",
-                                                        "use_rendering",
-                                                        "if",
-                                                        "elif",
-                                                        "else",
-                                                        "endif",
-                                                        "pita",
-                                                        "pitaind",
-                                                        "mc",
-                                                        "viterbi",
-                                                        "kbest",
-                                                        "begin_lpad",
-                                                        "end_lpad",
-                                                        "begin_plp",
-                                                        "end_plp",
-                                                        "set_pita",
-                                                        "set_mc",
-                                                        "action",
-                                                        "nocache",
-                                                        "set_problog_flag",
-                                                        "set_stream",
-                                                        "public",
-                                                        "thread_local",
-                                                        "license",
-                                                        "discontiguous"});
+bool is_idle(std::string_view name) {
+  constexpr std::string_view kNames =
+      " action begin_lpad begin_plp discontiguous encoding end_lpad end_plp initialization kbest"
+      " license mc meta_predicate module nocache pita pitaind public set_mc set_pita"
+      " set_problog_flag set_stream style_check thread_local use_rendering viterbi ";
+  return kNames.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
+/// The built-ins that change the database, and the program's predicates that may call them.
+std::unordered_set<Functor> writers(const Program& program) {
+  std::vector<Functor> seeds;
+  for (const auto& [name, arity] : {std::pair("assert", 1),
+                                    {"asserta", 1},
+                                    {"assertz", 1},
+                                    {"retract", 1},
+                                    {"retractall", 1},
+                                    {"nb_setval", 2},
+                                    {"recorda", 2},
+                                    {"recorda", 3},
+                                    {"recordz", 2},
+                                    {"recordz", 3}}) {
+    const Functor functor = program.terms().functor(name, arity);
+    if (program.is_builtin(functor)) seeds.push_back(functor);
+  }
+  return dependants(program, seeds);
+}
+
+/// Calls `work`, and gives any error that has no place that of the sentence.
+template <class Work>
+auto blaming(const Clause& sentence, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (!error.place().file.empty()) throw;
+    throw InputError(error.what(), sentence.source->place(sentence.begin));
+  }
+}
 
 std::vector<Term> items(Term term) { return list_items(term).value_or(operands(term)); }
 
@@ -63,8 +72,33 @@ std::string path_text(Term term) {
 
 }  // namespace
 
+/// Obeys `:- if`, `elif`, `else` and `endif`. `sentence` is null if it does not parse.
+bool Loader::is_skipped(Term sentence, std::vector<Branch>& open) {
+  const bool skipping = !open.empty() && open.back() != Branch::taken;
+  if (!sentence || !sentence.is(Known::directive)) return skipping;
+  const Term goal = sentence.arg(0);
+  const auto enter = [&] {
+    if (goal.is_atom()) return Branch::taken;
+    Prover prover(program_, {.unknown_fails = true}, options_.budget);
+    const Outcome outcome = blaming(origin_, [&] { return prover.prove(goal.arg(0)); });
+    return outcome == Outcome::stopped ? Branch::taken : Branch::sought;
+  };
+  if (goal.is("if", 1)) {
+    open.push_back(skipping ? Branch::past : enter());
+  } else if (!goal.is("elif", 1) && !goal.is("else", 0) && !goal.is("endif", 0)) {
+    return skipping;
+  } else if (open.empty()) {
+    diagnostics_.add(*origin_.source, origin_.begin, "there is no `:- if` before this");
+  } else if (goal.is("endif", 0)) {
+    open.pop_back();
+  } else {
+    open.back() = open.back() == Branch::sought ? enter() : Branch::past;
+  }
+  return true;
+}
+
 void Loader::directive(Term body) {
-  Pending pending{origin_, operands(body)};
+  Pending pending{origin_, operands(body), program_.size()};
   pending.clause.head = terms_.make(Known::constraint);
   pending.clause.body = body;
   pending.clause.kind = Clause::Kind::constraint;
@@ -98,39 +132,72 @@ bool Loader::obey(Term goal) {
     for (const Term exported : items(goal.arg(1))) {
       if (exported.is("op", 3)) add_operators(exported);
     }
-  } else if (goal.is("unknown", 1) ||
-             (goal.is("set_prolog_flag", 2) && goal.arg(0).is("unknown", 0))) {
-    program_.unknown_fails_ = goal.args().back().is("fail", 0);
+  } else if (goal.is("unknown", 1)) {
+    set_flag(terms_.atom("unknown"), goal.arg(0));
+  } else if (goal.is("set_prolog_flag", 2)) {
+    set_flag(goal.arg(0), goal.arg(1));
   } else {
     return false;
   }
   return true;
 }
 
-/// `:- G` is a directive if G calls only built-ins, and otherwise an integrity constraint.
-void Loader::settle(const Pending& pending) {
-  const Term body = terms_.conjunction(pending.goals);
-  bool constraint = false;
-  bool asserts = false;
-  for_each_call(program_, body, [&](Functor functor, bool /*negated*/) {
-    const Predicate* predicate = program_.find(functor);
-    const bool idle = std::ranges::find(kIdle, functor.name()) != kIdle.end();
-    constraint |= predicate != nullptr ? !predicate->library : !idle;
-    asserts |= predicate != nullptr && predicate->library && functor.name().starts_with("assert");
-  });
-  if (!asserts) {
-    if (constraint) program_.add(pending.clause);
-    return;
+void Loader::set_flag(Term name, Term value) {
+  if (name.is("unknown", 0)) program_.unknown_fails_ = value.is("fail", 0);
+  if (!name.is("double_quotes", 0)) return;
+  auto changed = std::make_shared<Operators>(program_.operators());
+  changed->double_quotes = value.is("codes", 0)   ? Quotes::codes
+                           : value.is("chars", 0) ? Quotes::chars
+                           : value.is("atom", 0)  ? Quotes::atom
+                                                  : Quotes::string;
+  program_.operators_ = std::move(changed);
+}
+
+/// `:- G` is run if G may change the database. Otherwise it is dropped if G calls only built-ins,
+/// and else is an integrity constraint.
+void Loader::settle() {
+  const std::unordered_set<Functor> writing = writers(program_);
+  std::vector<Pending> to_run;
+  for (Pending& pending : pending_) {
+    bool constraint = false;
+    for_each_call(program_, terms_.conjunction(pending.goals), [&](Functor functor, bool) {
+      const Predicate* predicate = program_.find(functor);
+      constraint |= predicate != nullptr ? !predicate->library : !is_idle(functor.name());
+    });
+    bool writes = false;
+    for (Term& goal : pending.goals) {
+      if (goal.is_compound() && goal.name() == "initialization") goal = goal.arg(0);
+      for_each_call(program_, goal,
+                    [&](Functor called, bool) { writes |= writing.contains(called); });
+    }
+    if (writes) {
+      to_run.push_back(std::move(pending));
+    } else if (constraint) {
+      program_.add(pending.clause);
+    }
   }
-  origin_ = pending.clause;
-  origin_.end = origin_.begin;  // the sentence's variable names are not those of what it asserts
-  try {
-    Prover prover(program_, {.table_all = program_.dialect() == Dialect::problog}, options_.budget);
-    prover.prove(body);
-    for (const Term sentence : prover.asserted()) add(sentence);
-  } catch (const InputError& error) {
-    if (!error.place().file.empty()) throw;
-    throw InputError(error.what(), origin_.source->place(origin_.begin));
+  if (!to_run.empty()) run(to_run);
+}
+
+/// Runs directives in turn, and adds the clauses that they leave asserted.
+void Loader::run(std::span<const Pending> directives) {
+  Prover prover(program_, {.table_all = program_.dialect() == Dialect::problog}, options_.budget);
+  std::vector<const Clause*> origins;
+  for (const Pending& directive : directives) {
+    blaming(directive.clause, [&] {
+      prover.prove(terms_.conjunction(directive.goals));
+      // Prolog would not yet have read the clauses that follow, so those may stay.
+      const ClauseId first = prover.first_retracted();
+      if (first >= directive.clauses_before) return;
+      throw InputError(fmt::format("a directive cannot retract `{}`; take that out of the file",
+                                   program_.text(first)));
+    });
+    origins.resize(prover.asserted().size(), &directive.clause);
+  }
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    origin_ = *origins[i];
+    origin_.end = origin_.begin;  // the sentence's variable names are not those of what it asserts
+    if (const Term sentence = prover.asserted()[i]) blaming(origin_, [&] { add(sentence); });
   }
 }
 

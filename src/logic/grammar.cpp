@@ -56,13 +56,7 @@ class Translator {
     if (part.is(Known::braces)) return consuming_nothing(part.arg(0));
     if (part.is(Known::cut)) return consuming_nothing(part);
     if (part.is_variable()) return terms_.make("phrase", {part, from, to});
-    auto terminals = list_items(part);
-    if (part.is_string()) {
-      terminals.emplace();
-      for (std::string_view rest = part.name(); !rest.empty();) {
-        terminals->push_back(Term::small(take_character(rest)));
-      }
-    }
+    const auto terminals = list_items(part.is_string() ? code_list(part.name(), terms_) : part);
     if (!terminals) return nonterminal(part, from, to);
     return terms_.make(Known::equals, {from, terms_.list(*terminals, to)});
   }

@@ -50,8 +50,6 @@ std::vector<Signed> stated_evidence(const Program& program, const Budget& budget
 std::vector<Term> stated_queries(const Program& program, const Budget& budget);
 /// Where a query or a finding first names a predicate; empty if none does.
 Place stated_at(const Program& program, Functor functor);
-/// The most general atom of each abducible predicate.
-std::vector<Term> abducible_patterns(const Program& program);
 
 /// Atoms as the user typed them, in any form that `read_literal` takes.
 struct GroundRequest {

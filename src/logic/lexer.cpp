@@ -11,7 +11,6 @@ namespace abduce::logic {
 namespace {
 
 constexpr int kNoDigit = 99;
-constexpr std::uint32_t kLastCharacter = 0x10FFFF;
 
 int digit_value(char c) {
   if (is_digit(c)) return c - '0';
@@ -38,6 +37,22 @@ std::uint32_t take_character(std::string_view& text) {
   for (std::size_t i = 1; i < size; ++i) code = code << 6 | (text[i] & 0x3F);
   text.remove_prefix(size);
   return code;
+}
+
+Term code_list(std::string_view text, Terms& terms) {
+  std::vector<Term> codes;
+  while (!text.empty()) codes.push_back(Term::small(take_character(text)));
+  return terms.list(codes);
+}
+
+Term character_list(std::string_view text, Terms& terms) {
+  std::vector<Term> characters;
+  while (!text.empty()) {
+    const std::string_view before = text;
+    take_character(text);
+    characters.push_back(terms.atom(before.substr(0, before.size() - text.size())));
+  }
+  return terms.list(characters);
 }
 
 /// The bytes of the white space character there, or 0.
@@ -229,15 +244,7 @@ void Lexer::quoted(Token& token) {
     return;
   }
   token.kind = Token::Kind::constant;
-  if (quote == '"') {
-    token.constant = terms_.string(text);
-    return;
-  }
-  std::vector<Term> codes;
-  for (std::string_view rest = text; !rest.empty();) {
-    codes.push_back(Term::small(take_character(rest)));
-  }
-  token.constant = terms_.list(codes);
+  token.constant = quote == '"' ? terms_.string(text) : code_list(text, terms_);
 }
 
 }  // namespace abduce::logic

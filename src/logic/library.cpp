@@ -1,5 +1,8 @@
 #include "logic/library.hpp"
 
+// A program may hide any of these, and their own goals still call the library's. A goal that is
+// passed to call or findall is taken for the program's, so the caller's goals go through those, and
+// the library's own go by names that start with a dollar sign.
 namespace abduce::logic {
 namespace {
 
@@ -7,7 +10,7 @@ constexpr std::string_view kControl = R"prolog(
 otherwise.
 repeat :- between(1, inf, _).
 ignore(G) :- (call(G) -> true ; true).
-forall(Condition, Action) :- \+ (Condition, \+ Action).
+forall(Condition, Action) :- \+ (call(Condition), \+ call(Action)).
 apply(G, More) :- Call =.. [call, G|More], Call.
 _^G :- G.
 A \=@= B :- \+ A =@= B.
@@ -18,7 +21,8 @@ subsumes_term(General, Specific) :-
     \+ \+ (term_variables(Specific, Before), General = Specific,
            term_variables(Before, After), Before == After).
 phrase(G, List) :- phrase(G, List, []).
-phrase(G, List, Rest) :- (is_list(G) -> append(G, Rest, List) ; call(G, List, Rest)).
+phrase(G, List, Rest) :- '$grammar'(G, List, Rest, Goal), Goal.
+'$fail'(Parts) :- '$join'(Parts, Message), '$error'(Message).
 '$length'([], N, N).
 '$length'([_|T], M, N) :- K is M+1, '$length'(T, K, N).
 '$number'([], _, N, N).
@@ -29,7 +33,7 @@ clause(Head, Body) :- '$head'(Head), '$clause'(Head, clause(Head, Body, _, _)).
 assert(Clause) :- assertz(Clause).
 asserta(Clause) :-
     '$parts'(Clause, Head, _), functor(Head, Name, Arity), functor(Any, Name, Arity),
-    findall((Any :- Body), retract((Any :- Body)), Old), forall(member(C, [Clause|Old]), assertz(C)).
+    findall((Any :- Body), retract((Any :- Body)), Old), \+ (member(C, [Clause|Old]), \+ assertz(C)).
 retract(Clause) :- '$parts'(Clause, Head, Body), '$clause'(Head, clause(Head, Body, Id, _)), '$erase'(Id).
 retractall(Head) :- \+ (retract((Head :- _)), fail).
 '$parts'(Clause, Head, Body) :- (Clause = (Head :- Body) -> true ; Head = Clause, Body = true).
@@ -47,26 +51,47 @@ bagof(X, Quantified, Bag) :-
 '$groups'([K-V|Pairs], [K-[V|Vs]|Groups]) :- '$run'(Pairs, K, Vs, Rest), '$groups'(Rest, Groups).
 '$run'([J-V|Pairs], K, [V|Vs], Rest) :- J =@= K, !, J = K, '$run'(Pairs, K, Vs, Rest).
 '$run'(Rest, _, [], Rest).
-aggregate_all(count, G, N) :- findall(x, G, L), length(L, N).
-aggregate_all(bag(X), G, L) :- findall(X, G, L).
-aggregate_all(set(X), G, S) :- findall(X, G, L), sort(L, S).
-aggregate_all(sum(X), G, S) :- findall(X, G, L), sum_list(L, S).
-aggregate_all(max(X), G, M) :- findall(X, G, L), max_list(L, M).
-aggregate_all(min(X), G, M) :- findall(X, G, L), min_list(L, M).
-aggregate_all(max(X,W), G, max(M,V)) :- findall(X-W, G, L), sort(1, @>=, L, [M-V|_]).
-aggregate_all(min(X,W), G, min(M,V)) :- findall(X-W, G, L), keysort(L, [M-V|_]).
-'>>'(Ps, G, A) :- copy_term(Ps-G, [A]-Goal), Goal.
-'>>'(Ps, G, A, B) :- copy_term(Ps-G, [A,B]-Goal), Goal.
-'>>'(Ps, G, A, B, C) :- copy_term(Ps-G, [A,B,C]-Goal), Goal.
+aggregate_all(Spec, G, Result) :- '$template'(Spec, X), findall(X, G, Xs), '$total'(Spec, Xs, Result).
+'$template'(Spec, X) :-
+    (   Spec == count -> X = x
+    ;   compound(Spec), Spec =.. [F|Args], member(F, [bag, set, sum, max, min]) -> '$value'(Args, X)
+    ;   compound(Spec) -> Spec =.. [_|Specs], maplist('$template', Specs, X)
+    ;   '$error'('an aggregate must be count, sum(X), max(X), min(X), bag(X) or set(X)')
+    ).
+'$value'([X], X).
+'$value'([X, Witness], X-Witness).
+'$total'(count, Xs, N) :- !, length(Xs, N).
+'$total'(bag(_), Xs, Bag) :- !, Bag = Xs.
+'$total'(set(_), Xs, Set) :- !, sort(Xs, Set).
+'$total'(sum(_), Xs, Sum) :- !, sum_list(Xs, Sum).
+'$total'(max(_), Xs, Max) :- !, max_list(Xs, Max).
+'$total'(min(_), Xs, Min) :- !, min_list(Xs, Min).
+'$total'(max(_,_), Xs, Max) :- !, sort(1, @>=, Xs, [M-W|_]), Max = max(M,W).
+'$total'(min(_,_), Xs, Min) :- !, keysort(Xs, [M-W|_]), Min = min(M,W).
+'$total'(Spec, Rows, Result) :- Spec =.. [F|Specs], '$totals'(Specs, Rows, Totals), Result =.. [F|Totals].
+'$totals'([], _, []).
+'$totals'([Spec|Specs], Rows, [Total|Totals]) :-
+    findall(X, '$item'([X|_], Rows), Xs), findall(Tail, '$item'([_|Tail], Rows), Tails),
+    '$total'(Spec, Xs, Total), '$totals'(Specs, Tails, Totals).
+'>>'(Ps, G) :- '$lambda'(Ps, G, []).
+'>>'(Ps, G, A) :- '$lambda'(Ps, G, [A]).
+'>>'(Ps, G, A, B) :- '$lambda'(Ps, G, [A,B]).
+'>>'(Ps, G, A, B, C) :- '$lambda'(Ps, G, [A,B,C]).
+'>>'(Ps, G, A, B, C, D) :- '$lambda'(Ps, G, [A,B,C,D]).
+'$lambda'(Ps, G, Args) :-
+    (Ps = Free/List -> true ; List = Ps), copy_term(Free-List-G, Free-Own-Goal),
+    (length(Own, N), length(Args, M), N =< M -> true ; '$error'('a lambda has too many parameters')),
+    append(Own, More, Args), apply(Goal, More).
 
 % Standard output is for the answer, so these print nothing.
-nl. write(_). writeln(_). writeq(_). format(_, _). format(_).
+nl. writeq(_). print(_). tab(_). format(_, _). format(_).
 )prolog";
 
 constexpr std::string_view kLists = R"prolog(
 member(X, [H|T]) :- '$member'(T, X, H).
 '$member'(_, X, X).
 '$member'([H|T], X, _) :- '$member'(T, X, H).
+'$item'(X, List) :- member(X, List).
 memberchk(X, List) :- member(X, List), !.
 append([], L, L).
 append([H|T], L, [H|R]) :- append(T, L, R).
@@ -110,7 +135,8 @@ max_list([H|T], Max) :- '$fold'(T, max, H, Max).
 min_list([H|T], Min) :- '$fold'(T, min, H, Min).
 '$fold'([], _, X, X).
 '$fold'([H|T], F, X, Z) :- E =.. [F, X, H], Y is E, '$fold'(T, F, Y, Z).
-numlist(Low, High, List) :- Low =< High, findall(X, between(Low, High, X), List).
+numlist(Low, High, List) :- Low =< High, findall(X, '$range'(Low, High, X), List).
+'$range'(Low, High, X) :- between(Low, High, X).
 is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).
 list_to_set(List, Set) :-
     '$numbered'(List, 1, Pairs), sort(1, @<, Pairs, Firsts), sort(2, @<, Firsts, Ordered),
@@ -166,8 +192,10 @@ atom_codes(A, L) :- '$either'(A, atom, L, codes).
 atom_chars(A, L) :- '$either'(A, atom, L, chars).
 atom_string(A, S) :- '$either'(A, atom, S, string).
 atom_number(A, N) :- '$either'(A, atom, N, number).
-number_codes(N, L) :- '$either'(N, number, L, codes).
-number_chars(N, L) :- '$either'(N, number, L, chars).
+number_codes(N, L) :- (nonvar(N) -> '$text'(codes, N, L) ; '$numeral'(L, N)).
+number_chars(N, L) :- (nonvar(N) -> '$text'(chars, N, L) ; '$numeral'(L, N)).
+'$numeral'(Text, N) :-
+    ('$text'(number, Text, M) -> N = M ; '$text'(atom, Text, A), '$fail'([A, ' is not a number'])).
 number_string(N, S) :- '$either'(N, number, S, string).
 string_chars(S, L) :- '$either'(S, string, L, chars).
 string_codes(S, L) :- '$either'(S, string, L, codes).
@@ -184,10 +212,11 @@ string_concat(A, B, C) :- '$concat'(string, A, B, C).
     '$text'(codes, C, L), append(S, T, L), '$spells'(Form, S, A), '$spells'(Form, T, B).
 '$spells'(Form, Text, X) :-
     (var(X) -> '$text'(Form, Text, X) ; '$text'(atom, Text, A), '$text'(atom, X, A)).
-sub_atom(Atom, Before, Length, After, Sub) :-
-    '$text'(codes, Atom, L), (nonvar(Sub) -> '$text'(codes, Sub, S) ; true),
+sub_atom(Atom, Before, Length, After, Sub) :- '$part'(atom, Atom, Before, Length, After, Sub).
+'$part'(Form, Text, Before, Length, After, Sub) :-
+    '$text'(codes, Text, L), (nonvar(Sub) -> '$text'(codes, Sub, S) ; true),
     append(B, Rest, L), length(B, Before), append(S, A, Rest), length(S, Length), length(A, After),
-    '$spells'(atom, S, Sub).
+    '$spells'(Form, S, Sub).
 atomic_list_concat(Parts, Atom) :- '$join'(Parts, J), '$spells'(atom, J, Atom).
 atomic_list_concat(Parts, Glue, Atom) :-
     ground(Parts), !, '$between'(Parts, Glue, All), atomic_list_concat(All, Atom).
@@ -210,7 +239,7 @@ numbervars(T, N, End) :- term_variables(T, Vs), '$number'(Vs, '$VAR', N, End).
 max_member(Max, List) :- sort(0, @>=, List, [Max|_]).
 min_member(Min, List) :- msort(List, [Min|_]).
 scanl(G, List, V, [V|Vs]) :- '$scan'(List, G, V, Vs).
-name(X, L) :- (nonvar(X) -> atom_codes(X, L) ; number_codes(N, L) -> X = N ; atom_codes(X, L)).
+name(X, L) :- (nonvar(X) -> atom_codes(X, L) ; atom_number(L, N) -> X = N ; atom_codes(X, L)).
 list_to_ord_set(List, Set) :- sort(List, Set).
 ord_memberchk(X, Set) :- member(Y, Set), X == Y, !.
 ord_subset(A, B) :- subset(A, B).
@@ -224,21 +253,60 @@ predsort(G, List, Sorted) :- foldl('$insert'(G), List, [], Sorted).
     call(G, Order, X, H), !,
     (Order == (<) -> List = [X,H|T] ; Order == (=) -> List = [H|T] ; List = [H|R], '$insert'(G, X, T, R)).
 nb_setval(Key, Value) :- retractall('$global'(Key, _)), assertz('$global'(Key, Value)).
-nb_getval(Key, Value) :- clause('$global'(Key, Value), true).
+nb_getval(Key, Value) :-
+    (clause('$global'(Key, V), true) -> Value = V ; '$fail'(['nb_setval has not set ', Key])).
+
+aggregate(Spec, G, Result) :- '$template'(Spec, X), bagof(X, G, Xs), '$total'(Spec, Xs, Result).
+aggregate_all(Spec, Key, G, Result) :-
+    '$template'(Spec, X), findall(Key-X, G, Pairs), sort(Pairs, Set), pairs_values(Set, Xs),
+    '$total'(Spec, Xs, Result).
+group_pairs_by_key(Pairs, Groups) :- '$groups'(Pairs, Groups).
+transpose_pairs(Pairs, Sorted) :-
+    pairs_keys_values(Pairs, Ks, Vs), pairs_keys_values(Flipped, Vs, Ks), keysort(Flipped, Sorted).
+clumped([], []).
+clumped([H|T], Counts) :- '$clump'(T, H, 1, Counts).
+'$clump'([H|T], X, N, Counts) :- H == X, !, M is N+1, '$clump'(T, X, M, Counts).
+'$clump'(Rest, X, N, [X-N|Counts]) :- clumped(Rest, Counts).
+ord_del_element(A, X, B) :- exclude(==(X), A, B).
+ord_disjoint(A, B) :- intersection(A, B, []).
+abs(X, Y) :- Y is abs(X).
+compound_name_arguments(T, Name, Args) :- T =.. [Name|Args].
+compound_name_arity(T, Name, Arity) :- functor(T, Name, Arity).
+call_with_time_limit(_, G) :- call(G), !.
+print_message(_, _).
+
+sub_string(String, Before, Length, After, Sub) :- '$part'(string, String, Before, Length, After, Sub).
+string_lower(S, Lower) :- '$text'(lower, S, A), '$text'(string, A, Lower).
+string_code(I, S, Code) :- '$text'(codes, S, L), nth1(I, L, Code).
+term_string(T, S) :- (var(S) -> '$quoted'(T, A), '$text'(string, A, S) ; '$text'(term, S, T)).
+split_string(String, Separators, Padding, Parts) :-
+    maplist('$text'(codes), [String, Separators, Padding], [L, Seps, Pad]),
+    '$strip'(L, Pad, Inner), '$fields'(Inner, Seps, Pad, Parts).
+'$fields'(L, Seps, Pad, [Part|Parts]) :-
+    (   append(Field, [C|Rest], L), member(C, Seps)
+    ->  '$fields'(Rest, Seps, Pad, Parts)
+    ;   Field = L, Parts = []
+    ),
+    '$strip'(Field, Pad, Inner), '$text'(string, Inner, Part).
+'$strip'(L, Pad, Inner) :- '$skip'(L, Pad, A), reverse(A, B), '$skip'(B, Pad, C), reverse(C, Inner).
+'$skip'(L, Pad, Rest) :- (L = [C|T], member(C, Pad) -> '$skip'(T, Pad, Rest) ; Rest = L).
 )prolog";
 
 constexpr std::string_view kProbLog = R"prolog(
 :- table maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, foldl/6, '$select'/6.
 once(G) :- G.
 call_nc(G) :- G.
+call_nc(G, A) :- call(G, A).
+call_nc(G, A, B) :- call(G, A, B).
 try_call(G) :- catch(G, error(_, _), fail).
 try_call(G, A) :- try_call(call(G, A)).
 try_call(G, A, B) :- try_call(call(G, A, B)).
 all_or_none(X, G, List) :- term_variables(G, Vs), '$answers'(X-Vs, G, Pairs), pairs_keys(Pairs, List).
 all(X, G, [H|T]) :- all_or_none(X, G, [H|T]).
 subquery(G, P) :- subquery(G, P, []).
-subquery(G, P, Evidence, "prob", _) :- subquery(G, P, Evidence).
-subquery(G, P, Evidence, "logprob", _) :- subquery(G, P, Evidence).
+subquery(G, P, Evidence, Semiring, _) :-
+    (member(Semiring, ["prob", "logprob"]) -> true ; '$fail'(['subquery has no semiring ', Semiring])),
+    subquery(G, P, Evidence).
 possible(G) :- '$possible'(G, G, Answers), member(G, Answers).
 clause(Head, Body, P) :- '$head'(Head), '$clause'(Head, clause(Head, Body, _, P)).
 simple(X) :- \+ compound(X).
@@ -262,17 +330,18 @@ foldl_noinit(G, [H|T], V) :- foldl(G, T, H, V).
 enum_groups(Pairs, Key, Group) :- '$unpair'(Pairs, Keys, Values), enum_groups(Keys, Values, Key, Group).
 enum_groups(Keys, Values, Key, Group) :-
     pairs_keys_values(Pairs, Keys, Values), list_to_set(Keys, Distinct), member(Key, Distinct),
-    findall(V, member(Key-V, Pairs), Group).
+    findall(V, '$item'(Key-V, Pairs), Group).
 '$unpair'([], [], []).
 '$unpair'([Pair|Pairs], [A|As], [B|Bs]) :- Pair =.. [_, A, B], '$unpair'(Pairs, As, Bs).
 
 % One coin for each item in turn, with its share of the weight that is left.
 select_uniform(Id, Items, Item, Rest) :-
-    length(Items, N), N > 0, W is 1/N, findall(W, member(_, Items), Weights),
+    length(Items, N), N > 0, W is 1/N, findall(W, '$item'(_, Items), Weights),
     select_weighted(Id, Weights, Items, Item, Rest).
 select_weighted(Id, Pairs, Item, Rest) :-
     '$unpair'(Pairs, Weights, Items), select_weighted(Id, Weights, Items, Item, Rest).
 select_weighted(Id, Weights, Items, Item, Rest) :-
+    (same_length(Weights, Items) -> true ; '$error'('select_weighted needs one weight for each item')),
     sum_list(Weights, Total), Total > 0, '$select'(Items, Weights, Id, Total, Item, Rest).
 '$select'([Item], [_], _, _, Item, []).
 '$select'([H,I|T], [W|Ws], Id, Total, Item, Rest) :-
@@ -282,85 +351,21 @@ select_weighted(Id, Weights, Items, Item, Rest) :-
     ).
 P::selected(_, _, _, P, _).
 
-write(_, _). write(_, _, _). write(_, _, _, _). writeln(_, _). writeln(_, _, _). writeln(_, _, _, _).
-writenl(_). writenl(_, _). writenl(_, _, _). writenl(_, _, _, _). writenl(_, _, _, _, _).
+% For the libraries cut and control: the first rank at which the goal holds.
+'$first'([R|_], R, Goal) :- Goal.
+'$first'([Low|Ranks], R, Goal) :- \+ (R = Low, call(Goal)), '$first'(Ranks, R, Goal).
+
 error(A) :- '$fail'([A]).
 error(A, B) :- '$fail'([A,B]).
 error(A, B, C) :- '$fail'([A,B,C]).
-'$fail'(Parts) :- '$join'(Parts, Message), '$error'(Message).
-write(_, _, _, _, _). writeln(_, _, _, _, _). debugprint(_, _, _, _, _).
-debugprint(_). debugprint(_, _). debugprint(_, _, _). debugprint(_, _, _, _).
-)prolog";
-
-constexpr std::string_view kAggregate = R"prolog(
-aggregate(Function, X, Key, Goal, (Key, Result)) :-
-    all(Key-X, Goal, Pairs), enum_groups(Pairs, Key, Xs), call(Function, Xs, Result).
-sum(List, Sum) :- sum_list(List, Sum).
-avg(List, Mean) :- sum_list(List, Sum), length(List, N), Mean is Sum/N.
-min(List, Min) :- min_list(List, Min).
-max(List, Max) :- max_list(List, Max).
-)prolog";
-
-constexpr std::string_view kCollect = R"prolog(
-Goal => Collector :-
-    (Collector = Key/How -> true ; Key = none, How = Collector),
-    How =.. [Name|Args], atom_concat(collect_, Name, Full), Call =.. [Full, Goal, Key|Args], Call.
-collectgroup(Goal, X, Key, Xs) :- all_or_none(Key-X, Goal, Pairs), enum_groups(Pairs, Key, Xs).
-collect_list(Goal, X, Xs) :- collectgroup(Goal, X, none, Xs).
-collect_list(Goal, Key, X, Xs) :- collectgroup(Goal, X, Key, Xs).
-)prolog";
-
-// Rules carry their rank as an extra first argument, and the lowest rank that applies wins.
-constexpr std::string_view kCut = R"prolog(
-cut(Goal) :- cut(Goal, _).
-cut(Goal, Rank) :-
-    Goal =.. [Name|Args], Ranked =.. [Name, R|Args], findall(R, clause(Ranked, _), Found),
-    sort(Found, Ranks), '$first'(Ranks, R, Ranked), Rank = R.
-'$first'([R|_], R, Goal) :- Goal.
-'$first'([Low|Ranks], R, Goal) :- \+ (R = Low, Goal), '$first'(Ranks, R, Goal).
-)prolog";
-
-constexpr std::string_view kRecord = R"prolog(
-recorda(Key, X) :- recorda(Key, X, _).
-recordz(Key, X) :- recordz(Key, X, _).
-recorda(Key, X, Ref) :- '$new_record'(Ref), asserta('$record'(Key, X, Ref)).
-recordz(Key, X, Ref) :- '$new_record'(Ref), assertz('$record'(Key, X, Ref)).
-'$new_record'(Ref) :- (retract('$records'(Last)) -> Ref is Last+1 ; Ref = 0), assertz('$records'(Ref)).
-recorded(Key, X) :- recorded(Key, X, _).
-recorded(Key, X, Ref) :- clause('$record'(Key, X, Ref), true).
-instance(Ref, X) :- recorded(_, X, Ref).
-erase(Ref) :- retractall('$record'(_, _, Ref)).
-current_key(Key) :- findall(K, recorded(K, _), Keys), list_to_set(Keys, Set), member(Key, Set).
-)prolog";
-
-// These join the program's own clauses for :/2.
-constexpr std::string_view kScope = R"prolog(
-Scope:Goal :- nonvar(Goal), Goal = (A, B), Scope:A, Scope:B.
-Scopes:Goal :- nonvar(Scopes), Scopes = [_|_], member(Scope, Scopes), Scope:Goal.
-_:Goal :- nonvar(Goal), try_call(Goal).
-)prolog";
-
-constexpr std::string_view kString = R"prolog(
-concat(Parts, Atom) :- atomic_list_concat(Parts, Atom).
-join(Glue, Parts, Atom) :- atomic_list_concat(Parts, Glue, Atom).
-str2lst(Text, Chars) :- atom_chars(Text, Chars).
-lst2str(Chars, Atom) :- atomic_list_concat(Chars, Atom).
-str2int(Text, N) :- atom_number(Text, N).
+error(A, B, C, D) :- '$fail'([A,B,C,D]).
+cmd_args([]).
 )prolog";
 
 }  // namespace
 
 std::vector<std::string_view> standard_library(Dialect dialect) {
   return {kControl, kLists, kText, dialect == Dialect::swi ? kSwi : kProbLog};
-}
-
-std::string_view optional_library(std::string_view name) {
-  if (name == "aggregate") return kAggregate;
-  if (name == "collect") return kCollect;
-  if (name == "record") return kRecord;
-  if (name == "scope") return kScope;
-  if (name == "cut") return kCut;
-  return name == "string" ? kString : "";
 }
 
 }  // namespace abduce::logic

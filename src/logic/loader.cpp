@@ -59,7 +59,7 @@ void Loader::load(Source source) {
   files_.insert(std::filesystem::weakly_canonical(source.name, ignored));
   include(std::move(source));
   diagnostics_.throw_if_any();
-  for (const Pending& pending : pending_) settle(pending);
+  if (!pending_.empty()) settle();
 }
 
 void Loader::include(Source source) {
@@ -74,6 +74,7 @@ void Loader::read(std::string_view text, const Source* source) {
   std::shared_ptr<const Operators> operators = program_.operators_;
   Reader reader(text, terms_,
                 source != nullptr ? *operators : Operators::standard(Dialect::problog));
+  std::vector<Branch> conditions;
   for (std::size_t count = 1; const Sentence* sentence = reader.next(); ++count) {
     if (count % kSentencesPerPoll == 0) options_.budget.check("reading the program");
     origin_ = {.source = source,
@@ -82,6 +83,7 @@ void Loader::read(std::string_view text, const Source* source) {
                .end = static_cast<std::uint32_t>(sentence->end),
                .library = source == nullptr};
     const Term term = sentence->term;
+    if (is_skipped(term, conditions)) continue;
     if (!term) {
       if (source == nullptr) throw InputError(sentence->error, {"library", sentence->line});
       diagnostics_.add(*source, sentence->error_offset, sentence->error);
@@ -100,6 +102,7 @@ void Loader::read(std::string_view text, const Source* source) {
       reader.use(*operators);
     }
   }
+  if (!conditions.empty()) diagnostics_.add(*source, origin_.begin, "an `:- if` has no `:- endif`");
   origin_ = outer;
 }
 
@@ -191,6 +194,9 @@ bool Loader::add_annotated(Term head, Term body) {
     }
     const std::size_t side = part.is(Known::probability) ? 1 : 0;
     const Term atom = part.arg(side);
+    if (atom.is(Known::rule)) {
+      throw InputError("a rule's probability goes before its head, with no brackets: 0.5::a :- b");
+    }
     if (atom.is("", 0)) continue;  // cplint's name for "none of these"
     heads.push_back(terms_.make(Known::probability, {part.arg(1 - side), plain_head(atom)}));
   }

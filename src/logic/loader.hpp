@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -27,7 +28,10 @@ class Loader {
   struct Pending {
     Clause clause;
     std::vector<Term> goals;
+    ClauseId clauses_before;
   };
+  /// How far an open `:- if` has come.
+  enum class Branch { taken, sought, past };
 
   void read(std::string_view text, const Source* source);
   void include(Source source);
@@ -39,6 +43,7 @@ class Loader {
   void add_aggregate(Term head, Term body);
   Term plain_head(Term head);
 
+  bool is_skipped(Term sentence, std::vector<Branch>& open);
   void directive(Term body);
   bool obey(Term goal);
   void consult(Term file);
@@ -46,7 +51,9 @@ class Loader {
   void use_library(Term name);
   void declare(Term specification, bool tabled);
   void add_operators(Term goal);
-  void settle(const Pending& pending);
+  void set_flag(Term name, Term value);
+  void settle();
+  void run(std::span<const Pending> directives);
 
   Program& program_;
   Terms& terms_;

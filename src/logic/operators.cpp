@@ -23,21 +23,23 @@ Operators extended(Operators table, std::initializer_list<Group> groups) {
   return table;
 }
 
-Operators common() {
+Operators common(Dialect dialect) {
+  Operators empty;
+  empty.dialect = dialect;
   return extended(
-      {}, {{1200, "xfx", ":- -->"},
-           {1200, "fx", ":- ?-"},
-           {1150, "fx", "dynamic discontiguous initialization meta_predicate multifile table"},
-           {1100, "xfy", "; |"},
-           {1050, "xfy", "-> *->"},
-           {1000, "xfy", ","},
-           {900, "fy", "\\+"},
-           {700, "xfx", R"(< = =.. =@= \=@= =:= =< == =\= > >= @< @=< @> @>= \= \== as is)"},
-           {500, "yfx", R"(+ - /\ \/ xor)"},
-           {400, "yfx", "* / // mod rdiv << >> rem div"},
-           {200, "xfx", "**"},
-           {200, "xfy", "^"},
-           {200, "fy", "- + \\"}});
+      empty, {{1200, "xfx", ":- -->"},
+              {1200, "fx", ":- ?-"},
+              {1150, "fx", "dynamic discontiguous initialization meta_predicate multifile table"},
+              {1100, "xfy", "; |"},
+              {1050, "xfy", "-> *->"},
+              {1000, "xfy", ","},
+              {900, "fy", "\\+"},
+              {700, "xfx", R"(< = =.. =@= \=@= =:= =< == =\= > >= @< @=< @> @>= \= \== as is)"},
+              {500, "yfx", R"(+ - /\ \/ xor)"},
+              {400, "yfx", "* / // mod rdiv << >> rem div"},
+              {200, "xfx", "**"},
+              {200, "xfy", "^"},
+              {200, "fy", "- + \\"}});
 }
 
 }  // namespace
@@ -45,23 +47,23 @@ Operators common() {
 const Operators& Operators::standard(Dialect dialect) {
   if (dialect == Dialect::swi) {
     static const Operators swi =
-        extended(common(), {{1200, "xfx", "=>"},
-                            {1150, "fx", "module_transparent public volatile thread_local"},
-                            {990, "xfx", ":="},
-                            {700, "xfx", ">:< :<"},
-                            {400, "yfx", "divmod tdiv"},
-                            {200, "xfy", ":"},
-                            {1, "fx", "$"}});
+        extended(common(dialect), {{1200, "xfx", "=>"},
+                                   {1150, "fx", "module_transparent public volatile thread_local"},
+                                   {990, "xfx", ":="},
+                                   {700, "xfx", ">:< :<"},
+                                   {400, "yfx", "divmod tdiv"},
+                                   {200, "xfy", ":"},
+                                   {1, "fx", "$"}});
     return swi;
   }
-  static const Operators problog = extended(common(), {{1200, "xfx", "<-"},
-                                                       {1150, "fx", "abducible map_query"},
-                                                       {950, "xfx", "::"},
-                                                       {900, "fy", "not"},
-                                                       {700, "xfx", "=> ~= ~"},
-                                                       {600, "xfy", ":"},
-                                                       {500, "yfx", "# ><"},
-                                                       {200, "xfy", "**"}});
+  static const Operators problog = extended(common(dialect), {{1200, "xfx", "<-"},
+                                                              {1150, "fx", "abducible map_query"},
+                                                              {950, "xfx", "::"},
+                                                              {900, "fy", "not"},
+                                                              {700, "xfx", "=> ~= ~"},
+                                                              {600, "xfy", ":"},
+                                                              {500, "yfx", "# ><"},
+                                                              {200, "xfy", "**"}});
   return problog;
 }
 

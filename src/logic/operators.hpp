@@ -16,7 +16,10 @@ struct Operator {
   int right = 0;
 };
 
-/// A table of operators, as `op/3` changes it.
+/// What text in double quotes is read as.
+enum class Quotes { string, codes, chars, atom };
+
+/// A table of operators, as `op/3` changes it, and the other settings of the syntax.
 class Operators {
  public:
   struct Uses {
@@ -32,6 +35,10 @@ class Operators {
   bool add(int priority, std::string_view type, std::string_view name);
   /// Null if `name` is no operator.
   [[nodiscard]] const Uses* find(std::string_view name) const;
+
+  /// ProbLog reads `- 1` as a number, and `-2**2` as -(2**2).
+  Dialect dialect = Dialect::swi;
+  Quotes double_quotes = Quotes::string;
 
  private:
   struct Hash : std::hash<std::string_view> {

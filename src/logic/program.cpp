@@ -39,8 +39,8 @@ Program Program::read_library(Dialect dialect) {
   program.terms_ = std::make_shared<Terms>();
   program.operators_ = {std::shared_ptr<void>(), &Operators::standard(dialect)};
   program.by_id_.resize(1);
-  for (const Builtin* builtin : builtins()) {
-    program.own(program.terms_->functor(builtin->name, builtin->arity), true).builtin = builtin;
+  for (const Builtin& builtin : builtins()) {
+    program.own(program.terms_->functor(builtin.name, builtin.arity), true).builtin = &builtin;
   }
   const LoadOptions options;
   Loader loader(program, options);
@@ -199,8 +199,8 @@ std::vector<ClauseId> Program::constraints() const {
 }
 
 Place Program::place(ClauseId id) const {
-  const Clause& found = clause(id);
-  return found.source != nullptr ? found.source->place(found.begin) : Place{};
+  if (id == kNoClause || clause(id).source == nullptr) return {};
+  return clause(id).source->place(clause(id).begin);
 }
 
 std::vector<std::string> Program::variable_names(ClauseId id) const {

@@ -155,7 +155,7 @@ class Program {
   /// Whether it says `:- unknown(fail)`.
   [[nodiscard]] bool unknown_fails() const { return unknown_fails_; }
 
-  /// Where a clause stands; empty if it came from no file.
+  /// Where a clause stands; empty for kNoClause, or if it came from no file.
   [[nodiscard]] Place place(ClauseId id) const;
   /// By variable number. It reads the sentence again, so call it only for output.
   [[nodiscard]] std::vector<std::string> variable_names(ClauseId id) const;

@@ -37,7 +37,9 @@ std::vector<Term> Prover::all(Term goal) {
   return found;
 }
 
-std::vector<Term> Prover::asserted() const { return machine_->asserted(); }
+std::span<const Term> Prover::asserted() const { return machine_->asserted(); }
+
+ClauseId Prover::first_retracted() const { return machine_->first_retracted(); }
 
 std::uint64_t Prover::steps() const { return machine_->steps(); }
 

@@ -69,9 +69,11 @@ class Prover {
   /// The instances of `goal` that hold, in Prolog's order, repeats included.
   std::vector<Term> all(Term goal);
 
-  /// The clauses that goals have asserted and not retracted. They last until `use`, and only this
-  /// prover sees them.
-  [[nodiscard]] std::vector<Term> asserted() const;
+  /// The clauses that goals have asserted, with null for those since retracted. They last until
+  /// `use`, and only this prover sees them.
+  [[nodiscard]] std::span<const Term> asserted() const;
+  /// The first clause that the last call retracted, or kNoClause.
+  [[nodiscard]] ClauseId first_retracted() const;
   /// Of the last call.
   [[nodiscard]] std::uint64_t steps() const;
 

@@ -148,7 +148,7 @@ class Reader::Parser {
   bool operand() {
     if (token_.kind == Token::Kind::name) return named();
     if (token_.kind == Token::Kind::variable || token_.kind == Token::Kind::constant) {
-      push(token_.kind == Token::Kind::variable ? variable() : token_.constant);
+      push(token_.kind == Token::Kind::variable ? variable() : constant());
       advance();
       return true;
     }
@@ -158,6 +158,14 @@ class Reader::Parser {
     }
     if (accept('{')) return accept('}') ? push(terms_.atom("{}")) : open(Open::braces, {});
     expected("a term");
+  }
+
+  [[nodiscard]] Term constant() const {
+    const Term read = token_.constant;
+    const Quotes wanted = operators_->double_quotes;
+    if (wanted == Quotes::string || !read.is_string()) return read;
+    if (wanted == Quotes::atom) return terms_.atom(read.name());
+    return (wanted == Quotes::codes ? code_list : character_list)(read.name(), terms_);
   }
 
   Term variable() {
@@ -193,17 +201,28 @@ class Reader::Parser {
     }
     if (name.quoted) return push(terms_.atom(name.text));
     if (follower == '<' && at_aggregate()) return aggregate(name.text);
-    if ((name.text == "-" || name.text == "+") && is_digit(follower)) {
+    if ((name.text == "-" || name.text == "+") && takes_sign(follower)) {
       const Term number = token_.constant;
       const int sign = name.text == "-" ? -1 : 1;
       advance();
       return push(number.is_integer() ? terms_.integer(sign * number.integer())
                                       : terms_.real(sign * number.real()));
     }
+    if (name.text.starts_with("?::")) {
+      throw SyntaxError{"?:: makes a decision, which abduce does not support", name.begin};
+    }
     const Operators::Uses* uses = starts_operand() ? operators_->find(name.text) : nullptr;
     if (uses == nullptr || uses->prefix.priority == 0) return push(terms_.atom(name.text));
     return open(Open::operation, {std::min(uses->prefix.right, context_.max), context_.listed},
                 name.text, std::min(uses->prefix.priority, context_.max));
+  }
+
+  /// Whether the token in hand is a number that the sign before it is part of.
+  [[nodiscard]] bool takes_sign(char after_sign) const {
+    if (operators_->dialect == Dialect::swi) return is_digit(after_sign);
+    if (token_.kind != Token::Kind::constant || !token_.constant.is_number()) return false;
+    const std::size_t next = text_.find_first_not_of(" \t\r\n", token_.end);
+    return next == std::string_view::npos || !text_.substr(next).starts_with("**");
   }
 
   /// Whether the `<` in hand starts ProbLog's `sum<X>`, as the last argument of something.
@@ -357,20 +376,6 @@ void Diagnostics::add(const Source& source, std::size_t offset, std::string_view
 
 void Diagnostics::throw_if_any() const {
   if (count_ != 0) throw InputError(text_, first_);
-}
-
-void read_sentences(const Source& source, Terms& terms, const Operators& operators,
-                    const std::function<void(const Sentence&)>& each) {
-  Diagnostics diagnostics;
-  Reader reader(source.text, terms, operators);
-  while (const Sentence* sentence = reader.next()) {
-    if (sentence->term) {
-      each(*sentence);
-    } else {
-      diagnostics.add(source, sentence->error_offset, sentence->error);
-    }
-  }
-  diagnostics.throw_if_any();
 }
 
 Term read_term(std::string_view text, Terms& terms, const Operators& operators) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -66,10 +65,6 @@ class Diagnostics {
   std::string text_;
   std::size_t count_ = 0;
 };
-
-/// Calls `each` on every sentence that parses, and then throws InputError for those that did not.
-void read_sentences(const Source& source, Terms& terms, const Operators& operators,
-                    const std::function<void(const Sentence&)>& each);
 
 /// One term as a user typed it, with or without a full stop. Throws InputError.
 Term read_term(std::string_view text, Terms& terms,

@@ -7,7 +7,7 @@
 #include "logic/prover.hpp"
 #include "logic/writer.hpp"
 
-// What a program states for itself: its queries, its evidence and its abducibles.
+// What a program states for itself: its queries and its evidence.
 namespace abduce::logic {
 namespace {
 
@@ -117,14 +117,6 @@ Place stated_at(const Program& program, Functor functor) {
     }
   }
   return {};
-}
-
-std::vector<Term> abducible_patterns(const Program& program) {
-  std::vector<Term> patterns;
-  for (const Predicate* predicate : program.predicates()) {
-    if (predicate->abducible) patterns.push_back(most_general(predicate->functor, program.terms()));
-  }
-  return patterns;
 }
 
 void describe(const Program& program, Info& info, const Budget& budget) {

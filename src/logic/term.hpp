@@ -73,7 +73,7 @@ class Functor {
 class Term {
  public:
   /// In the standard order of terms, but that the two kinds of number are ordered by value.
-  enum class Kind : std::uint8_t { variable, real, integer, atom, string, compound };
+  enum class Kind : std::uint8_t { variable, real, integer, string, atom, compound };
 
   /// What a term points to. The arguments, or a number's bits, follow it.
   struct Node {

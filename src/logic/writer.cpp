@@ -183,10 +183,14 @@ class Writer {
       bracket_if(uses->infix.priority > max);
       tasks_.push_back({term.arg(1), uses->infix.right, Role::operand});
       tasks_.push_back({.role = Role::infix, .text = term.name()});
+      // The dialects read `-2**2` differently.
+      bracket_if(term.name() == "**" && term.arg(0).is_number() &&
+                 std::signbit(term.arg(0).real()));
       tasks_.push_back({term.arg(0), uses->infix.left, Role::operand});
       return true;
     }
-    // `table(t1)` is clearer than `table t1`.
+    // `table(t1)` is clearer than `table t1`, and ProbLog would read `- 1` as a number.
+    if (term.arity() == 1 && term.arg(0).is_number()) return false;
     if (term.arity() == 2 || uses->prefix.priority == 0 || !is_symbol(term.name()[0])) return false;
     bracket_if(uses->prefix.priority > max);
     emit_name(term.name());

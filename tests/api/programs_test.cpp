@@ -301,6 +301,24 @@ TEST(Programs, FindallGivesAListForEachWorld) {
   expect_error("p(1). p(L) :- findall(X, p(X), L). query(p(_)).", "cycle through findall");
 }
 
+TEST(Programs, FindallKnowsThatTheHeadsOfADisjunctionExcludeEachOther) {
+  const std::string dice =
+      "1/6::d(D,1); 1/6::d(D,2); 1/6::d(D,3); 1/6::d(D,4); 1/6::d(D,5); 1/6::d(D,6) :- "
+      "between(1,5,D).\n";
+  expect_posteriors(dice + "q :- findall(V, d(_,V), L), sum_list(L, 6). query(q).",
+                    {{"q", 5.0 / 7776}});
+  const std::string mean = "m(M) :- findall(X, w(X), L), sum_list(L,S), length(L,N), M is S/N. ";
+  const std::string count = "n(N) :- findall(X, w(X), L), length(L,N). query(n(_)). ";
+  expect_posteriors(mean + "0.3::w(1); 0.7::w(2). query(m(_)).",
+                    {{"m(1.0)", 0.3}, {"m(2.0)", 0.7}});
+  expect_posteriors(count + "0.3::w(1); 0.5::w(2).", {{"n(0)", 0.2}, {"n(1)", 0.8}});
+  expect_posteriors(count + "0.5::c. 0.3::w(1); 0.7::w(2) :- c.", {{"n(0)", 0.5}, {"n(1)", 0.5}});
+  expect_posteriors(count + "0.3::w(1); 0.7::w(2). 0.5::w(1).", {{"n(1)", 0.65}, {"n(2)", 0.35}});
+  expect_posteriors(count + "0.3::w(1); 0.7::w(2).", {{"n(1)", 0.3}, {"n(2)", 0.7}},
+                    {.interventions = {"w(1)"}});
+  expect_error(count + "0.5::w(X) :- between(1,25,X).", "the 25 uncertain solutions of w(_A)");
+}
+
 TEST(Programs, CutAndIfThenElseActInEachWorld) {
   expect_posteriors("0.3::a. 0.5::b. r(x) :- a, !. r(y) :- b, !. r(z). query(r(_)).",
                     {{"r(x)", 0.3}, {"r(y)", 0.35}, {"r(z)", 0.35}});
@@ -347,6 +365,11 @@ TEST(Programs, UseProbLogsLibraries) {
                     {{"t(a,2.0)", 0.6}, {"t(a,4.0)", 0.4}});
   expect_posteriors(":- use_module(library(lists), [member/2 as in]). q :- in(1, [1]). query(q).",
                     {{"q", 1}});
+  expect_posteriors("member(a,b). q :- select_uniform(i, [x,y], x, _). query(q).", {{"q", 0.5}});
+  expect_error("q :- select_weighted(i, [1,2,3], [x,y], x, _). query(q).", "one weight for each");
+  expect_posteriors(
+      ":- use_module(library(control)). 0.3::a. 0.5::b. q :- on_fail(a, b). query(q).",
+      {{"q", 0.65}});
   expect_posteriors("0.4::one:b. two:X :- one:X. query(two:b).", {{"two:b", 0.4}});
   expect_posteriors(":- use_module(library(scope)). 0.4::s:b. t:c. q :- [s,t]:(b,c). query(q).",
                     {{"q", 0.4}});
@@ -372,6 +395,8 @@ TEST(Programs, NameTheCauseOfEachError) {
   expect_error("q :- X = f(X). query(q).", "a term contains itself");
   expect_error("0.5::a. p(_) :- a. query(p(_)).", "p(A) to a query still has an unbound variable");
   expect_error("0.7::a; 0.4::b.", "test.pl:1:1: the heads' probabilities sum to 1.1");
+  expect_error("0.5::(a :- b).", "goes before its head");
+  expect_error("?::a.", "makes a decision");
   expect_error("P::a :- P is 3/2. query(a).", "between 0 and 1, not 1.5");
   expect_error("a.\n:- a. query(a).", "test.pl:2:1: this constraint is broken");
 }

@@ -76,7 +76,7 @@ TEST(Prover, RunsPrologAsSwiPrologDoes) {
            {"append(X, _, [a,b])", "[] [a] [a,b]"},
            {"reverse(X, [1,2])", "[2,1]"},
            {"nth1(I, [a,b,a], a)", "1 3"},
-           {"L = L, msort([b,1,f(x),2.0,\"s\",a], L)", "[1,2.0,a,b,\"s\",f(x)]"},
+           {"L = L, msort([b,1,f(x),2.0,\"s\",a], L)", "[1,2.0,\"s\",a,b,f(x)]"},
            {"L = L, list_to_set([b,a,b,c,a], L)", "[b,a,c]"},
            {"L = L, maplist([X,Y]>>(Y is X*X), [1,2,3], L)", "[1,4,9]"},
            {"L = L, include(p, [0,1,5,3], L)", "[1,3]"},
@@ -92,6 +92,15 @@ TEST(Prover, RunsPrologAsSwiPrologDoes) {
            {"X = X, assertz(seen(1)), asserta(seen(0)), assertz(seen(2)), retract(seen(1)), "
             "seen(X)",
             "0 2"},
+           {"X = X, aggregate_all(r(count, max(A, N)), age(N, A), X)", "r(3,max(9,bob))"},
+           {"X = A-C, aggregate(count, N^age(N, A), C)", "7-2 9-1"},
+           {"X = X, aggregate_all(sum(A), A, age(_, A), X)", "16"},
+           {"X = X, maplist(Y/[A]>>plus(A, Y), [1], [3]), X = Y", "2"},
+           {"X = X, foldl([A,B,C,D]>>(D is A*B+C), [1,2], [3,4], 0, X)", "11"},
+           {"phrase((greeting, [X]), [hello,you,two])", "two"},
+           {R"(X = X, split_string(" a, b,", ",", " ", X))", R"(["a","b",""])"},
+           {"X = X, clumped([a,a,b,a], X)", "[a-2,b-1,a-1]"},
+           {"X is -2**2", "4"},
            {"X likes bob", "ann"}}) {
     EXPECT_EQ(solutions(program, goal), expected) << goal;
   }
@@ -102,6 +111,8 @@ TEST(Prover, FollowsProbLogWhereItDiffers) {
   for (const auto& [goal, expected] : std::initializer_list<Case>{
            {"member(X, [A,B,C,D]), A is 4/2, B is -7//2, C is round(2.5), D is 0.1+0.2",
             "2.0 -4 2 0.3"},
+           {"member(X, [A,B,C]), A is -2**2, B is (-2)**2, C = - 1, integer(C)", "-4 4 -1"},
+           {"write(a, b, c, d, e, f), X = quiet", "quiet"},
            {"once(member(X, [a,b]))", "a b"},
            {"is_list([a|T]), T = open", "open"},
            {"M = M, max_member([1,3,2], M)", "3"},
@@ -128,6 +139,47 @@ TEST(Prover, LetsAProgramHideTheLibraryWithoutBreakingIt) {
   const Program program = program_of("member(ann, club). append(x, y, z).");
   EXPECT_EQ(solutions(program, "member(X, _)"), "ann");
   EXPECT_EQ(solutions(program, "U = U, union([a,b], [b,c], U)"), "[a,b,c]");
+  EXPECT_EQ(solutions(program, "forall(member(X, _), X = ann), X = all"), "all");
+  EXPECT_EQ(solutions(program_of("between(a, b, c)."), "L = L, numlist(1, 2, L)"), "[1,2]");
+}
+
+TEST(Prover, NeverTakesABadArgumentForFailure) {
+  for (const char* goal :
+       {"length([a], foo)", "arg(1, foo, _)", "sort(0, up, [2,1], _)", "number_codes(_, `abc`)",
+        "nb_getval(unset, _)", "call([_]>>true)", "aggregate_all(mean, true, _)"}) {
+    EXPECT_NE(error_of("", goal), "no error") << goal;
+  }
+}
+
+TEST(Loader, ObeysConditionsAndTheFlagForQuotes) {
+  const Program program = program_of(R"(
+    :- if(no_such_feature). p(1). :- if(true). p(2). :- else. p(3). :- endif.
+    :- elif(true). p(4).
+    :- else. p(5) @ unreadable.
+    :- endif.
+    :- set_prolog_flag(double_quotes, codes).
+    p("ab").
+  )");
+  EXPECT_EQ(solutions(program, "p(X)"), "4 [97,98]");
+  EXPECT_NE(error_of(":- if(fail).\np.").find("has no `:- endif`"), std::string::npos);
+  EXPECT_TRUE(error_of("p.\n:- else.").starts_with("test.pl:2:1: there is no `:- if`"));
+}
+
+TEST(Loader, RunsTheDirectivesThatChangeTheDatabase) {
+  const Program program = program_of(R"(
+    :- retractall(p(_)).
+    p(0).
+    fill :- forall(between(1, 2, X), assertz(p(X))).
+    :- fill.
+    :- nb_setval(k, 1).
+    :- nb_setval(k, 2).
+    :- initialization(assertz(p(3))).
+    :- initialization(main).
+  )");
+  EXPECT_EQ(solutions(program, "p(X)"), "0 1 2 3");
+  EXPECT_EQ(solutions(program, "X = X, nb_getval(k, X)"), "2");
+  EXPECT_TRUE(program.constraints().empty());
+  EXPECT_TRUE(error_of("p(1).\n:- retract(p(1)).").starts_with("test.pl:2:1: a directive cannot"));
 }
 
 TEST(Prover, SharesOneLibraryThatNoProgramChanges) {
@@ -142,7 +194,7 @@ TEST(Prover, SharesOneLibraryThatNoProgramChanges) {
   const std::vector<std::size_t> before = clauses(plain);
   const Program other = program_of(
       ":- use_module([library(aggregate), library(collect), library(cut), library(record), "
-      "library(string), library(scope)]). member(ann, club). :- table append/3.",
+      "library(control), library(string), library(scope)]). member(ann, club). :- table append/3.",
       Dialect::problog);
   EXPECT_EQ(clauses(plain), before);
   EXPECT_EQ(&plain.clause(0), &other.clause(0));

@@ -22,7 +22,7 @@ TEST(Reader, ReadsOperatorsNumbersAndQuotes) {
            {"a - b - c * d ^ e ^ f", "-(-(a,b),*(c,^(d,^(e,f))))"},
            {"0.5::a; 1-P::b <- c, \\+ d", "<-(;(::(0.5,a),::(-(1,A),b)),','(c,\\+(d)))"},
            {"0.5::\\+a:-X=-1", ":-(::(0.5,\\+(a)),=(A,-1))"},
-           {"f(- 1, -1, -(1), - a, 2-1, -)", "f(-(1),-1,-(1),-(a),-(2,1),-)"},
+           {"f(- 1, -1, -(1), - a, 2-1, -)", "f(-1,-1,-(1),-(a),-(2,1),-)"},
            {"on(a, table), X = dynamic", "','(on(a,table),=(A,dynamic))"},
            {"f(a :- b, (c, d))", "f(:-(a,b),','(c,d))"},
            {"[0x1F, 0b11, 0o17, 0'a, 0''', 16'ff, 1_000, 1e3, .5, 2.5E-1]",
@@ -45,6 +45,10 @@ TEST(Writer, WritesWhatIsReadBack) {
         "9223372036854775807", "a= \\+", "'\\x1\\'"}) {
     const Term term = read_term(text, terms, swi);
     EXPECT_EQ(read_term(to_text(term), terms, swi), term) << text << " as " << to_text(term);
+  }
+  for (const char* text : {"-(1)", "(-2)**2", "-(2**2)"}) {
+    const Term term = read_term(text, terms, swi);
+    EXPECT_EQ(read_term(to_text(term), terms), term) << text << " as " << to_text(term);
   }
   EXPECT_EQ(to_text(read_term("p( 'a', 'B c', [1 , 2] )", terms)), "p(a,'B c',[1,2])");
   const Term rule = read_term("p(X, Y) :- q(X, Z), \\+ r(Z)", terms);

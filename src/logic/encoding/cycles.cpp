@@ -1,6 +1,7 @@
 #include "logic/encoding/cycles.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -17,17 +18,72 @@ constexpr std::size_t kMostProducts = 20'000;
 constexpr std::size_t kProductsPerUnknown = 100;
 constexpr std::size_t kMostPairsToCount = 400;
 
+/// Counts the eliminations from 0.
+using Step = std::uint32_t;
+constexpr Step kNoStep = std::numeric_limits<Step>::max();
+
+/// A disjunction, each product with the step that added it; kNoStep for those of the program.
+using Coefficient = std::multimap<Step, Product>;
+
+/// The elimination tree. Products that meet in one coefficient are joined along it, as in the
+/// multifrontal method, so that each branch hands up one signal for the coefficient. A chain of
+/// gates would run into each branch and out again, and so double the width.
+class Fronts {
+ public:
+  explicit Fronts(std::size_t unknowns) : steps_of_(unknowns) {}
+
+  /// Notes the elimination of `x`, which adds products among its `neighbours`.
+  Step add(std::uint32_t x, std::set<std::uint32_t> neighbours) {
+    const auto step = static_cast<Step>(parents_.size());
+    for (const Step child : std::exchange(steps_of_[x], {})) {
+      if (parents_[child] != kNoStep) continue;
+      parents_[child] = step;
+      neighbours.merge(std::exchange(fronts_[child], {}));
+    }
+    neighbours.erase(x);
+    for (const std::uint32_t other : neighbours) steps_of_[other].push_back(step);
+    fronts_.push_back(std::move(neighbours));
+    parents_.push_back(kNoStep);
+    return step;
+  }
+
+  Sum join(Coefficient parts, Gates& gates) const {
+    while (!parts.empty()) {
+      const Step step = parts.begin()->first;
+      Sum sum;
+      while (!parts.empty() && parts.begin()->first == step) {
+        sum.push_back(std::move(parts.extract(parts.begin()).mapped()));
+      }
+      if (parts.empty()) return sum;
+      if (sum.size() > 1) sum = {{gates.signal(std::move(sum))}};
+      parts.emplace(parents_[step], std::move(sum[0]));
+    }
+    return {};
+  }
+
+ private:
+  /// By step. A front is the unknowns that the step and those below it leave linked.
+  std::vector<Step> parents_;
+  std::vector<std::set<std::uint32_t>> fronts_;
+  /// By unknown: the steps that have it in their fronts.
+  std::vector<std::vector<Step>> steps_of_;
+};
+
 class Elimination {
  public:
   Elimination(std::vector<Equation> equations, Gates& gates)
-      : equations_(std::move(equations)),
+      : equations_(equations.size()),
+        solved_(equations.size()),
         gates_(gates),
+        fronts_(equations_.size()),
         users_(equations_.size()),
         scores_(equations_.size()),
         most_products_(kMostProducts + kProductsPerUnknown * equations_.size()) {
     for (std::uint32_t x = 0; x < equations_.size(); ++x) {
-      std::erase_if(equations_[x], [&](const auto& term) { return mentions(term.first, x); });
-      for (const auto& [monomial, coefficient] : equations_[x]) {
+      for (auto& [monomial, sum] : equations[x]) {
+        if (mentions(monomial, x)) continue;
+        for (Product& product : sum) equations_[x][monomial].emplace(kNoStep, std::move(product));
+        if (sum.empty()) continue;
         for (const std::uint32_t used : monomial) users_[used].insert(x);
       }
     }
@@ -47,7 +103,7 @@ class Elimination {
   }
 
   /// It mentions only unknowns that were eliminated later.
-  Equation& equation(std::uint32_t x) { return equations_[x]; }
+  Equation& equation(std::uint32_t x) { return solved_[x]; }
 
  private:
   using Score = std::tuple<std::size_t, std::size_t, std::uint32_t>;
@@ -73,15 +129,19 @@ class Elimination {
 
   bool eliminate(std::uint32_t x) {
     std::set<std::uint32_t> touched = users_[x];
-    for (auto& [monomial, coefficient] : equations_[x]) {
-      if (!users_[x].empty()) coefficient = {{gates_.signal(std::move(coefficient))}};
+    for (const auto& [monomial, coefficient] : equations_[x]) {
       for (const std::uint32_t used : monomial) {
         users_[used].erase(x);
         touched.insert(used);
       }
     }
+    const Step step = fronts_.add(x, touched);
+    for (auto& [monomial, coefficient] : equations_[x]) {
+      Sum& sum = solved_[x][monomial] = fronts_.join(std::move(coefficient), gates_);
+      if (!users_[x].empty()) sum = {{gates_.signal(std::move(sum))}};
+    }
     for (const std::uint32_t user : users_[x]) {
-      substitute(x, user);
+      substitute(x, user, step);
       if (products_ > most_products_) return false;
     }
     for (const std::uint32_t other : touched) {
@@ -90,33 +150,35 @@ class Elimination {
     return true;
   }
 
-  void substitute(std::uint32_t x, std::uint32_t user) {
-    Equation& equation = equations_[user];
+  void substitute(std::uint32_t x, std::uint32_t user, Step step) {
+    auto& equation = equations_[user];
     std::vector<std::pair<Monomial, Signal>> uses;
     for (auto term = equation.begin(); term != equation.end();) {
       if (!mentions(term->first, x)) {
         ++term;
         continue;
       }
-      uses.emplace_back(term->first, gates_.signal(std::move(term->second)));
+      uses.emplace_back(term->first, gates_.signal(fronts_.join(std::move(term->second), gates_)));
       std::erase(uses.back().first, x);
       term = equation.erase(term);
     }
     for (const auto& [rest, factor] : uses) {
-      for (const auto& [monomial, coefficient] : equations_[x]) {
+      for (const auto& [monomial, coefficient] : solved_[x]) {
         Product product{factor, coefficient[0][0]};
         if (mentions(monomial, user) || !gates_.simplify(product)) continue;
         if (++products_ > most_products_) return;
         Monomial joined;
         std::ranges::set_union(rest, monomial, std::back_inserter(joined));
         for (const std::uint32_t used : joined) users_[used].insert(user);
-        equation[joined].push_back(std::move(product));
+        equation[joined].emplace(step, std::move(product));
       }
     }
   }
 
-  std::vector<Equation> equations_;
+  std::vector<std::map<Monomial, Coefficient>> equations_;
+  std::vector<Equation> solved_;
   Gates& gates_;
+  Fronts fronts_;
   /// For each unknown, those not yet eliminated whose equations may mention it.
   std::vector<std::set<std::uint32_t>> users_;
   std::vector<Score> scores_;

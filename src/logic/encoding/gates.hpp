@@ -36,8 +36,6 @@ class Gates {
  public:
   explicit Gates(Network& network) : network_(network) {}
 
-  [[nodiscard]] Network& network() const { return network_; }
-
   /// A signal for the formula; it makes no gate for a constant or a single literal.
   Signal signal(Sum sum);
   /// A gate for a product that is not constant, in one piece unless it is very large.

@@ -67,9 +67,11 @@ bool Leaves::is_atom(Signal signal, const std::string& name) const {
 }
 
 void throw_broken(const Program& program, const Derivation::Instance& constraint) {
-  throw InputError("this constraint is broken whatever is chosen or assumed\n  " +
-                       program.text(constraint.clause),
-                   program.place(constraint.clause));
+  throw InputError(
+      "this constraint is broken whatever is chosen or assumed (`:- G.` says that G "
+      "must not hold)\n  " +
+          program.text(constraint.clause),
+      program.place(constraint.clause));
 }
 
 void forbid(Network& network, Signal broken) {

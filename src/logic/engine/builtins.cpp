@@ -6,11 +6,14 @@
 #include <limits>
 
 #include "logic/engine/machine.hpp"
+#include "logic/grammar.hpp"
 #include "logic/writer.hpp"
 
 // Control, arithmetic and the database.
 namespace abduce::logic {
 namespace {
+
+constexpr std::uint32_t kMostExtraArguments = 9;
 
 bool call_as_is(Machine& m, Term goal) { return m.call(goal); }
 bool fail(Machine& /*machine*/, Term /*goal*/) { return false; }
@@ -89,6 +92,21 @@ bool subquery(Machine& m, Term goal) {
                      found);
 }
 
+/// '$grammar'(Body, From, To, Goal) translates the body of a grammar rule.
+bool translate_phrase(Machine& m, Term goal) {
+  const Term body = goal.arg(0);
+  if (body.is_variable()) throw InputError("phrase needs a grammar, not an unbound variable");
+  // The body's variables go in the head, to be joined to the live ones again.
+  const Term variables = m.heap().list(m.heap().variables(body));
+  const Functor phrase = m.terms().functor("phrase", 1);
+  const Term rule = m.heap().freeze(m.heap().compound(
+      m.terms().functor("-->", 2), {m.heap().compound(phrase, {variables}), body}));
+  const Term clause = m.heap().thaw(translate_grammar_rule(rule, m.terms()));
+  const Term head = clause.arg(0);
+  return m.unify(head.arg(0), variables) && m.unify(head.arg(1), goal.arg(1)) &&
+         m.unify(head.arg(2), goal.arg(2)) && m.unify(clause.arg(1), goal.arg(3));
+}
+
 bool refuse(Machine& /*machine*/, Term goal) {
   throw InputError(fmt::format("{} is not available: a program cannot run commands or use files",
                                to_text(goal.functor())));
@@ -113,15 +131,6 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     reserved("false", 0, fail),
     reserved("not", 1, [](Machine& m, Term goal) { return m.negate(goal.arg(0), nullptr); }),
     reserved("call", 1, call_with_more),
-    {"call", 2, call_with_more},
-    {"call", 3, call_with_more},
-    {"call", 4, call_with_more},
-    {"call", 5, call_with_more},
-    {"call", 6, call_with_more},
-    {"call", 7, call_with_more},
-    {"call", 8, call_with_more},
-    {"call", 9, call_with_more},
-    {"call", 10, call_with_more},
     reserved("findall", 3, find_all<Machine::Gather::proofs>),
     {"$answers", 3, find_all<Machine::Gather::answers>},
     {"$possible", 3, find_all<Machine::Gather::possibilities>},
@@ -140,6 +149,7 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     reserved("=\\=", 2, compare_values<std::is_neq>),
     {"between", 3, between},
 
+    {"$grammar", 4, translate_phrase},
     {"$clause", 2, each_clause},
     {"current_predicate", 1, each_predicate},
     {"assertz", 1,
@@ -147,7 +157,11 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
        m.assert_clause(goal.arg(0));
        return true;
      }},
-    {"$erase", 1, [](Machine& m, Term goal) { return m.retract(integer_argument(goal, 0)); }},
+    {"$erase", 1,
+     [](Machine& m, Term goal) {
+       const std::int64_t id = integer_argument(goal, 0);
+       return id >= 0 && id < m.program().size() && m.retract(id);
+     }},
     {"subquery", 3, subquery},
     {"shell", 1, refuse},
     {"shell", 2, refuse},
@@ -159,13 +173,21 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> control_builtins() { return kBuiltins; }
-
-std::vector<const Builtin*> builtins() {
-  std::vector<const Builtin*> all;
-  for (const auto group : {control_builtins(), term_builtins(), text_builtins()}) {
-    for (const Builtin& builtin : group) all.push_back(&builtin);
-  }
+std::span<const Builtin> builtins() {
+  static const std::vector<Builtin> all = [] {
+    std::vector<Builtin> found(kBuiltins.begin(), kBuiltins.end());
+    for (const auto group : {term_builtins(), text_builtins()}) {
+      found.insert(found.end(), group.begin(), group.end());
+    }
+    for (std::uint32_t arity = 1; arity <= kMostExtraArguments; ++arity) {
+      found.push_back({"call", arity + 1, call_with_more});
+      // Standard output is for the answer, so these print nothing.
+      for (const char* name : {"write", "writeln", "writenl", "debugprint"}) {
+        found.push_back({name, arity, [](Machine&, Term) { return true; }});
+      }
+    }
+    return found;
+  }();
   return all;
 }
 

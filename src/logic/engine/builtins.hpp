@@ -23,9 +23,8 @@ struct Builtin {
   bool reserved = false;
 };
 
-std::vector<const Builtin*> builtins();
-
-std::span<const Builtin> control_builtins();
+/// All of them, those of the two groups below included.
+std::span<const Builtin> builtins();
 std::span<const Builtin> term_builtins();
 std::span<const Builtin> text_builtins();
 

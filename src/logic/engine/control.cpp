@@ -1,19 +1,12 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <unordered_map>
 
 #include "logic/engine/machine.hpp"
-#include "logic/writer.hpp"
 
-// Cut, if-then-else, negation, findall and catch, over goals that may hold in only some worlds.
+// Cut, if-then-else, negation and catch, over goals that may hold in only some worlds.
 namespace abduce::logic {
 namespace {
 
 using Kind = ChoicePoint::Kind;
-
-/// A findall gives a list for each subset of its uncertain conditions.
-constexpr std::size_t kMostConditions = 24;
 
 }  // namespace
 
@@ -91,94 +84,6 @@ bool Machine::finish_negation(const ChoicePoint& choice) {
   found_.resize(choice.index);
   choices_.pop_back();
   return true;
-}
-
-bool Machine::find_all(Term goal, Gather gather) {
-  note_test(goal.arg(1));
-  ChoicePoint& choice = push_choice(Kind::collection, goal);
-  choice.index = std::ssize(found_);
-  choice.last = static_cast<std::int64_t>(gather);
-  push_frame(Frame::Kind::collect, goal.arg(0), nullptr, height() - 1);
-  supports_ = nullptr;
-  context_.purpose = gather == Gather::proofs ? Purpose::listing : Purpose::refuting;
-  return call(goal.arg(1));
-}
-
-bool Machine::collect(const Frame& frame) {
-  const ChoicePoint& owner = choices_[frame.number];
-  const bool sure =
-      static_cast<Gather>(owner.last) == Gather::possibilities || recorder_.sure(supports_);
-  found_.push_back(
-      {heap_.freeze(frame.term),
-       sure ? kNone : recorder_.condition(heap_.freeze(owner.goal.arg(1)), supports_)});
-  return false;
-}
-
-bool Machine::finish_collection(ChoicePoint& choice) {
-  std::vector<Found> found(found_.begin() + choice.index, found_.end());
-  found_.resize(choice.index);
-  if (static_cast<Gather>(choice.last) != Gather::proofs) {
-    // Each item once, under the disjunction of its conditions.
-    std::unordered_map<Term, std::size_t> first;
-    std::vector<Found> distinct;
-    for (const Found& next : found) {
-      const auto [entry, added] = first.try_emplace(next.item, distinct.size());
-      if (added) distinct.push_back(next);
-      NodeId& condition = distinct[entry->second].condition;
-      if (next.condition == kNone) condition = kNone;
-      if (condition == kNone || condition == next.condition) continue;
-      const NodeId either = recorder_.add_node({.term = next.item, .auxiliary = true});
-      for (const NodeId part : {condition, next.condition}) {
-        const Support only{part, false, nullptr};
-        recorder_.add_instance(either, kNoClause, &only, {});
-      }
-      condition = either;
-    }
-    found = std::move(distinct);
-  }
-  // On the heap: the number of items and of conditions, each item with its bit, and the conditions.
-  std::vector<Term> conditions;
-  Term* values = heap_.slots(2 + 2 * found.size() + kMostConditions);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    values[2 + 2 * i] = heap_.thaw(found[i].item);
-    if (found[i].condition == kNone) continue;
-    const Term condition = Term::small(found[i].condition);
-    const auto bit = std::ranges::find(conditions, condition) - conditions.begin();
-    if (bit == std::ssize(conditions)) conditions.push_back(condition);
-    if (conditions.size() > kMostConditions) {
-      const ClauseId clause = current_clause();
-      throw LimitError(fmt::format("{} has more than {} uncertain solutions, and so too many lists",
-                                   brief(choice.goal.arg(1)), kMostConditions),
-                       clause != kNoClause ? program_->place(clause) : Place{});
-    }
-    values[3 + 2 * i] = Term::small(bit);
-  }
-  values[0] = Term::small(std::ssize(found));
-  values[1] = Term::small(std::ssize(conditions));
-  std::ranges::copy(conditions, values + 2 + 2 * found.size());
-  choice.kind = Kind::subsets;
-  choice.mark = heap_.mark();
-  choice.values = values;
-  choice.index = (std::int64_t{1} << conditions.size()) - 1;
-  return next_subset(choice);
-}
-
-bool Machine::next_subset(ChoicePoint& choice) {
-  const std::int64_t subset = choice.index--;
-  const Term* values = choice.values;
-  const Term result = choice.goal.arg(2);
-  if (subset == 0) choices_.pop_back();
-  const std::int64_t count = values[0].integer();
-  for (std::int64_t bit = 0; bit < values[1].integer(); ++bit) {
-    support(static_cast<NodeId>(values[2 + 2 * count + bit].integer()), (subset >> bit & 1) == 0);
-  }
-  Term list = terms().make(Known::nil);
-  for (std::int64_t i = count; i-- > 0;) {
-    const Term bit = values[3 + 2 * i];
-    if (!bit || (subset >> bit.integer() & 1) != 0)
-      list = heap_.list({values + 2 + 2 * i, 1}, list);
-  }
-  return unify(result, list);
 }
 
 bool Machine::guard(Term goal) {

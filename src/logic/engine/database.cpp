@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "logic/engine/machine.hpp"
 #include "logic/loader.hpp"
 
@@ -20,23 +22,20 @@ void Machine::assert_clause(Term sentence) {
     program_ = dynamic_.get();
   }
   sentence = heap_.freeze(sentence);
-  asserted_.emplace_back(dynamic_->size(), sentence);
+  const ClauseId id = dynamic_->size();
   const LoadOptions options{.budget = budget_};
   Loader(*dynamic_, options).add(sentence);
+  asserted_.push_back(sentence);
+  asserted_ids_.push_back(id);
   tables_.forget_complete();
 }
 
 bool Machine::retract(ClauseId id) {
   tables_.forget_complete();
+  first_retracted_ = std::min(first_retracted_, id);
+  const auto found = std::ranges::lower_bound(asserted_ids_, id);
+  if (found != asserted_ids_.end() && *found == id) asserted_[found - asserted_ids_.begin()] = {};
   return retracted_.insert(id).second;
-}
-
-std::vector<Term> Machine::asserted() const {
-  std::vector<Term> sentences;
-  for (const auto& [id, sentence] : asserted_) {
-    if (!retracted_.contains(id)) sentences.push_back(sentence);
-  }
-  return sentences;
 }
 
 }  // namespace abduce::logic

@@ -77,15 +77,14 @@ void Machine::overflow(const std::string& limit) {
   }
   throw LimitError(
       fmt::format("{} keeps growing, as in {}: {}", to_text(functor), brief(most.example), limit),
-      clause != kNoClause ? program_->place(clause) : Place{}, {to_text(functor)});
+      program_->place(clause), {to_text(functor)});
 }
 
 void Machine::reserve(std::int64_t cells) const {
   if (cells >= static_cast<std::int64_t>(kCyclicDepth) ||
       !budget_.fits(static_cast<double>(cells) * 5 * sizeof(Term))) {
-    const ClauseId clause = current_clause();
     throw LimitError(fmt::format("a term of {} cells is too large to make", cells),
-                     clause != kNoClause ? program_->place(clause) : Place{});
+                     program_->place(current_clause()));
   }
 }
 

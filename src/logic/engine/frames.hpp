@@ -62,6 +62,30 @@ struct Frame {
   const Frame* next;
 };
 
+/// The lists that a findall over uncertain items may give, numbered in a mixed radix. Each digit
+/// stands for conditions that exclude each other, and says which of them holds.
+struct Subsets {
+  struct Condition {
+    [[nodiscard]] std::int64_t digit_in(std::int64_t subset) const {
+      return subset / stride % radix;
+    }
+
+    NodeId node;
+    std::int64_t stride;
+    std::int64_t radix;
+    std::int64_t digit;
+    /// Whether the digit 0 says that none of them holds.
+    bool optional;
+  };
+  struct Item {
+    Term term;
+    const Condition* condition;  ///< null if it is sure
+  };
+
+  std::span<Condition> conditions;
+  std::span<Item> items;
+};
+
 struct ChoicePoint {
   enum class Kind : std::uint8_t {
     removed,
@@ -90,6 +114,7 @@ struct ChoicePoint {
   ClauseCursor cursor;
   const Predicate* predicate = nullptr;
   const Term* values = nullptr;
+  const Subsets* subsets = nullptr;
   std::int64_t index = 0;
   std::int64_t last = 0;
 };

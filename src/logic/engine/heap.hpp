@@ -45,12 +45,14 @@ class Heap {
   T* make(const T& value) {
     return new (allocate(sizeof(T))) T(value);
   }
-  /// All null.
-  Term* slots(std::size_t count) {
-    Term* first = static_cast<Term*>(allocate(count * sizeof(Term)));
+  template <class T>
+  std::span<T> array(std::size_t count) {
+    T* first = static_cast<T*>(allocate(count * sizeof(T)));
     std::uninitialized_value_construct_n(first, count);
-    return first;
+    return {first, count};
   }
+  /// All null.
+  Term* slots(std::size_t count) { return array<Term>(count).data(); }
   /// Makes each null slot an unbound variable.
   static void open(std::span<Term> slots) {
     for (Term& slot : slots) {

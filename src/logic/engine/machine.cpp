@@ -34,6 +34,7 @@ void Machine::use(const Program& program) {
   }
   dynamic_.reset();
   asserted_.clear();
+  asserted_ids_.clear();
   if (!retracted_.empty()) retracted_.clear();
 }
 
@@ -56,6 +57,7 @@ void Machine::start(std::uint64_t max_steps, const std::function<bool(const Solu
   env_ = nullptr;
   each_ = each;
   stopped_ = false;
+  first_retracted_ = kNoClause;
   steps_ = 0;
   max_steps_ = max_steps;
   push_frame(Frame::Kind::stop, {}, nullptr);

@@ -25,8 +25,8 @@ struct Ball {
 /// Warren's SLG), which notes what each proof rests on. A goal that is not sure to hold or to fail
 /// does both, with a literal in the supports. All its stacks are its own.
 ///
-/// machine.cpp runs goals, control.cpp has cut, negation and findall, tabling.cpp the tabled
-/// calls, database.cpp assert and retract, and faults.cpp the limits.
+/// machine.cpp runs goals, control.cpp has cut and negation, collection.cpp findall, tabling.cpp
+/// the tabled calls, database.cpp assert and retract, and faults.cpp the limits.
 class Machine {
  public:
   Machine(const Program& program, ProverOptions options, Budget budget,
@@ -42,7 +42,8 @@ class Machine {
   /// Completes the goal's table and gives its answers, or one with no proof for a ground goal.
   std::vector<NodeId> ground(Term goal);
   Derivation finish(const std::vector<std::vector<NodeId>>& answers);
-  [[nodiscard]] std::vector<Term> asserted() const;
+  [[nodiscard]] std::span<const Term> asserted() const { return asserted_; }
+  [[nodiscard]] ClauseId first_retracted() const { return first_retracted_; }
 
   // For the built-ins. Those that return bool say whether the goal has succeeded so far.
   [[nodiscard]] const Program& program() const { return *program_; }
@@ -112,6 +113,7 @@ class Machine {
   bool refute(const Frame& frame);
   bool finish_negation(const ChoicePoint& choice);
   bool collect(const Frame& frame);
+  std::vector<Found> merge_repeats(std::span<const Found> found);
   bool finish_collection(ChoicePoint& choice);
   bool next_subset(ChoicePoint& choice);
   void note_test(Term term);
@@ -161,7 +163,10 @@ class Machine {
 
   /// What goals have asserted and retracted.
   std::unique_ptr<Program> dynamic_;
-  std::vector<std::pair<ClauseId, Term>> asserted_;
+  std::vector<Term> asserted_;
+  /// The first clause of each of those.
+  std::vector<ClauseId> asserted_ids_;
+  ClauseId first_retracted_ = kNoClause;
   std::unordered_set<ClauseId> retracted_;
 };
 

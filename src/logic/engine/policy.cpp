@@ -1,20 +1,16 @@
 #include "logic/engine/policy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/environment.hpp"
 #include "logic/analysis.hpp"
 
 namespace abduce::logic {
 namespace {
 
 constexpr std::size_t kGroundPerClause = 32;
-
-std::size_t max_ground() {
-  const char* setting = std::getenv("ABDUCE_MAX_GROUND");
-  const std::size_t value = setting != nullptr ? std::strtoull(setting, nullptr, 10) : 0;
-  return value != 0 ? std::min(value, std::size_t{1} << 40) : kMaxGround;
-}
+/// So that its multiples do not overflow.
+constexpr std::size_t kHighestLimit = std::size_t{1} << 40;
 
 }  // namespace
 
@@ -22,7 +18,8 @@ Policy::Policy(const Program& program, std::span<const Term> goals, const Derive
     : program_(program),
       goals_(goals),
       options_(options),
-      limit_(max_ground() + kGroundPerClause * (program.size() + goals.size())),
+      limit_(std::min(limit_from_environment("ABDUCE_MAX_GROUND", kMaxGround), kHighestLimit) +
+             kGroundPerClause * (program.size() + goals.size())),
       first_bytes_(program.terms().bytes()),
       intervened_(options.intervened.begin(), options.intervened.end()),
       stand_ins_(Program::over(program)) {}
@@ -80,7 +77,5 @@ const Predicate* Policy::stand_in(Functor functor) {
   }
   return stand_ins_.find(functor);
 }
-
-std::vector<Functor> Policy::unknown() const { return unknown_; }
 
 }  // namespace abduce::logic

@@ -40,7 +40,7 @@ class Policy {
 
   /// Notes an unknown predicate, and gives an empty one in its place.
   const Predicate* stand_in(Functor functor);
-  [[nodiscard]] std::vector<Functor> unknown() const;
+  [[nodiscard]] const std::vector<Functor>& unknown() const { return unknown_; }
 
  private:
   Role decide(Functor functor);

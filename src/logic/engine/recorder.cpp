@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "logic/graph.hpp"
 
@@ -59,7 +60,9 @@ void Recorder::add_instance(NodeId head, ClauseId clause, const Support* support
   const std::uint32_t middle = append(false);
   instances_.push_back(
       {head, clause, begin, middle, append(true), chosen.choice, chosen.alternative});
-  if (chosen.choice == kNoChoice && sure(supports)) nodes[head].sure = true;
+  Node& node = nodes[head];
+  if (sure(supports)) (chosen.choice == kNoChoice ? node.sure : node.by_choice_alone) = true;
+  node.needs = !std::exchange(node.has_instances, true) || node.needs == chosen ? chosen : Chosen{};
 }
 
 bool Recorder::sure(const Support* supports, const Support* end) const {

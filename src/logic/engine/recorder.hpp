@@ -27,6 +27,11 @@ struct Support {
 /// The derivation graph as the prover finds it, with one node for each answer of each table.
 class Recorder {
  public:
+  struct Chosen {
+    ChoiceId choice = kNoChoice;
+    std::uint32_t alternative = 0;
+    friend bool operator==(Chosen, Chosen) = default;
+  };
   struct Node {
     Term term;
     /// kNone for an auxiliary node.
@@ -37,10 +42,11 @@ class Recorder {
     bool sure = false;
     bool assumable = false;
     bool auxiliary = false;
-  };
-  struct Chosen {
-    ChoiceId choice = kNoChoice;
-    std::uint32_t alternative = 0;
+    bool has_instances = false;
+    /// It has an instance that rests on its choice alone.
+    bool by_choice_alone = false;
+    /// The choice that all its instances make, if there is one.
+    Chosen needs;
   };
 
   NodeId add_node(Node node);

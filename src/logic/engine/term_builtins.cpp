@@ -62,7 +62,9 @@ bool functor(Machine& m, Term goal) {
 
 bool arg(Machine& m, Term goal) {
   const Term term = goal.arg(1);
-  if (term.is_variable()) bad_argument(goal, "a compound term", term);
+  if (term.is_variable() || (!term.is_compound() && !is_problog(m))) {
+    bad_argument(goal, "a compound term", term);
+  }
   if (!goal.arg(0).is_variable()) {
     const std::int64_t place = integer_argument(goal, 0);
     return place >= 1 && place <= term.arity() && m.unify(goal.arg(2), term.arg(place - 1));
@@ -90,13 +92,13 @@ bool univ(Machine& m, Term goal) {
 bool length(Machine& m, Term goal) {
   const auto [known, tail] = skip_list(goal.arg(0));
   const bool counting = goal.arg(1).is_variable();
-  if (tail.is(Known::nil)) return m.unify(goal.arg(1), Term::small(known));
+  const std::int64_t wanted = counting ? known : integer_argument(goal, 1);
+  if (tail.is(Known::nil)) return wanted == known && m.unify(goal.arg(1), Term::small(known));
   if (!tail.is_variable() || (counting && is_problog(m))) bad_argument(goal, "a list", goal.arg(0));
   if (counting) {
     const Functor growing = m.terms().functor("$length", 3);
     return m.call(m.heap().compound(growing, {tail, Term::small(known), goal.arg(1)}));
   }
-  const std::int64_t wanted = integer_argument(goal, 1);
   return wanted >= known && m.unify(tail, m.heap().list(new_variables(m, wanted - known)));
 }
 
@@ -130,8 +132,10 @@ bool sort_list(Machine& m, Term goal, std::int64_t key, bool descending, bool di
 }
 
 bool sort_by(Machine& m, Term goal) {
-  if (!goal.arg(1).is_atom()) bad_argument(goal, "an order such as @<", goal.arg(1));
-  const std::string_view order = goal.arg(1).name();
+  const std::string_view order = goal.arg(1).is_atom() ? goal.arg(1).name() : "";
+  if (order != "@<" && order != "@=<" && order != "@>" && order != "@>=") {
+    bad_argument(goal, "an order such as @<", goal.arg(1));
+  }
   return sort_list(m, goal, integer_argument(goal, 0), order.starts_with("@>"), order.size() == 2);
 }
 

@@ -11,8 +11,6 @@
 namespace abduce::logic {
 namespace {
 
-constexpr std::int64_t kLastCharacter = 0x10FFFF;
-
 /// Of an atom, a string, a number, or a list of codes or characters.
 std::string text_of(Term goal, Term term) {
   const auto items = list_items(term);
@@ -47,16 +45,10 @@ bool convert(Machine& m, Term goal) {
   const std::string_view form = goal.arg(0).name();
   const std::string text = text_of(goal, goal.arg(1));
   Term result;
-  if (form == "codes" || form == "chars") {
-    std::vector<Term> items;
-    for (std::string_view rest = text; !rest.empty();) {
-      const std::string_view before = rest;
-      const std::uint32_t code = take_character(rest);
-      items.push_back(form == "codes"
-                          ? Term::small(code)
-                          : m.terms().atom(before.substr(0, before.size() - rest.size())));
-    }
-    result = m.heap().list(items);
+  if (form == "codes") {
+    result = code_list(text, m.terms());
+  } else if (form == "chars") {
+    result = character_list(text, m.terms());
   } else if (form == "number") {
     result = number_in(m, text);
   } else if (form == "term") {
