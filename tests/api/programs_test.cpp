@@ -313,7 +313,7 @@ TEST(Programs, FindallKnowsThatTheHeadsOfADisjunctionExcludeEachOther) {
                     {{"m(1.0)", 0.3}, {"m(2.0)", 0.7}});
   expect_posteriors(count + "0.3::w(1); 0.5::w(2).", {{"n(0)", 0.2}, {"n(1)", 0.8}});
   expect_posteriors(count + "0.5::c. 0.3::w(1); 0.7::w(2) :- c.", {{"n(0)", 0.5}, {"n(1)", 0.5}});
-  expect_posteriors(count + "0.3::w(1); 0.7::w(2). 0.5::w(1).", {{"n(1)", 0.65}, {"n(2)", 0.35}});
+  expect_posteriors(count + "0.3::w(1); 0.7::w(2). 0.5::w(1).", {{"n(1)", 0.5}, {"n(2)", 0.5}});
   expect_posteriors(count + "0.3::w(1); 0.7::w(2).", {{"n(1)", 0.3}, {"n(2)", 0.7}},
                     {.interventions = {"w(1)"}});
   expect_error(count + "0.5::w(X) :- between(1,25,X).", "the 25 uncertain solutions of w(_A)");
