@@ -82,6 +82,8 @@ struct ClauseAppraisal {
   std::size_t line = 0;
   std::size_t length = 0;
   bool ground_fact = false;
+  /// Whether it derives nothing in M(P).
+  bool idle = false;
   /// ρρ, up to `kManyProofs`. If a limit cut the count short, it lies between these two.
   unsigned proofs = 0;
   unsigned proofs_at_most = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "abduction/grounding.hpp"
 #include "logic/graph.hpp"
 #include "logic/writer.hpp"
 
@@ -164,7 +163,7 @@ bool negates_an_input(const Circuit& circuit) {
 Encoding::Encoding(const logic::Program& source, const Request& request, const Budget& budget)
     : program(source),
       undeclared(declares_nothing(source)),
-      graph(ground(source, request, budget, notes)),
+      graph(ground(source, request, budget, caveats)),
       labels(logic::choice_labels(source, graph)) {
   for (std::size_t goal = 0; goal < request.observations.size(); ++goal) {
     observed.push_back({graph.answers[goal].front(), request.observations[goal].positive});

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "abduction/explain.hpp"
+#include "abduction/grounding.hpp"
 #include "abduction/search.hpp"
 #include "logic/derivation.hpp"
 
@@ -38,8 +38,7 @@ struct Encoding {
 
   const logic::Program& program;
   bool undeclared;
-  /// For the reader, on what the grounding left out.
-  std::vector<std::string> notes;
+  Caveats caveats;
   logic::Derivation graph;
   std::vector<Observed> observed;
   /// The atoms that interventions make true.

@@ -39,7 +39,8 @@ class Explainer {
     std::ranges::stable_sort(by_rank_, logic::StandardOrder(),
                              [&](InputId input) { return encoding_.meanings[input].term; });
     for (InputId rank = 0; rank < rank_.size(); ++rank) rank_[by_rank_[rank]] = rank;
-    result_.notes = encoding_.notes;
+    result_.notes = encoding_.caveats.notes;
+    result_.ranking.exact = encoding_.caveats.exact;
     result_.ranking.method = Method::minimal;
     if (goal_ == Goal::scores) result_.ranking.score_name = "P(evidence)";
   }
@@ -60,7 +61,7 @@ class Explainer {
 
   std::vector<Candidate> by_cost() {
     Candidates found = gather(encoding_, quota(request_.k, kMostTies), budget_);
-    result_.ranking.exact = !found.stopped && !found.total;
+    result_.ranking.exact &= !found.stopped && !found.total;
     if (found.stopped) {
       if (found.list.empty()) refuse(budget_);
       result_.ranking.bound = goal_ == Goal::models

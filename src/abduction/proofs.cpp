@@ -81,21 +81,38 @@ class ProofFinder::Walk {
 
   void show_false(AtomId atom, std::size_t depth) {
     proofs_.steps.push_back({depth, owner_.text(atom), ProofStep::Kind::negation});
-    if (shown_[atom] || !holds(owner_.usual_, atom)) return;
-    const auto usual = [&](AtomId goal) { return holds(owner_.usual_, goal); };
-    const auto changed = [&](AtomId goal) { return holds(proofs_.model, goal) != usual(goal); };
+    if (shown_[atom]) return;
     const auto first_child = std::ssize(pending_);
     for (const InstanceId id : graph_.instances_of(atom)) {
       const logic::Derivation::Instance& instance = graph_.instances[id];
-      if (!std::ranges::all_of(graph_.positive(instance), usual)) continue;
-      if (std::ranges::any_of(graph_.negative(instance), usual)) continue;
-      const std::span<const AtomId> body = graph_.body(instance);
-      const auto culprit = std::ranges::find_if(body, changed);
-      if (culprit == body.end()) continue;
-      const std::pair child(*culprit, depth + 1);
+      const std::vector<AtomId> failing = failing_goals(instance);
+      if (failing.empty()) show_choice_against(instance, depth + 1);
+      const auto changed = [&](AtomId goal) {
+        return holds(proofs_.model, goal) != holds(owner_.usual_, goal);
+      };
+      if (failing.empty() || !std::ranges::all_of(failing, changed)) continue;
+      const std::pair child(failing.front(), depth + 1);
       if (std::ssize(pending_) == first_child || pending_.back() != child)
         pending_.push_back(child);
     }
+  }
+
+  [[nodiscard]] std::vector<AtomId> failing_goals(
+      const logic::Derivation::Instance& instance) const {
+    std::vector<AtomId> failing;
+    for (std::uint32_t goal = instance.begin; goal < instance.end; ++goal) {
+      const AtomId atom = graph_.literals[goal];
+      if (holds(proofs_.model, atom) != (goal < instance.middle)) failing.push_back(atom);
+    }
+    return failing;
+  }
+
+  /// Of an instance whose body holds, though its head does not.
+  void show_choice_against(const logic::Derivation::Instance& instance, std::size_t depth) {
+    if (instance.choice == logic::kNoChoice || !chosen_[instance.choice]) return;
+    const std::string& label = encoding_.labels[instance.choice][instance.alternative];
+    if (label == owner_.text(instance.head)) return;
+    proofs_.steps.push_back({depth, "\\+" + label, ProofStep::Kind::assumption});
   }
 
   ProofFinder& owner_;

@@ -126,8 +126,10 @@ std::optional<explain::Inquiry> inquiry_of(const LoadedModel& model,
                                            std::vector<std::string>& notes) {
   try {
     std::optional<LoadedModel> whole;
-    if (background)
-      whole.emplace(Source{model.name(), model.program_text() + "\n" + background->text});
+    if (background) {
+      whole.emplace(Source{model.name(), model.program_text() + "\n" + background->text},
+                    model.consulted(), budget);
+    }
     explain::Inquiry inquiry =
         (whole ? *whole : model)
             .inquire(question, explain::Fallback::likeliest_causes, budget.portion(0.5));

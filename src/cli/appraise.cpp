@@ -26,7 +26,7 @@ void add_rank_option(Command& command, Criterion& criterion) {
                              {"length", Criterion::length},
                              {"description-length", Criterion::description_length},
                              {"exceptions", Criterion::exceptions}},
-                            "What to rank rival theories by (default: mean-course)");
+                            "What to rank rival theories by; mean-course by default");
 }
 
 Command appraise_command() {
@@ -50,7 +50,7 @@ Command appraise_command() {
   command.option("--proof", "ATOM", options.proofs_of, "Show this example's best proof");
   command.flag("--proofs", options.proofs, "Show every example's best proof");
   command.option("--degree", "C", options.settings.exception_degree,
-                 "An exception accounts for at most C times its own length (default: 1)");
+                 "An exception accounts for at most C times its own length; 1 by default");
   command.choice<SeparationMode>("--exception-mode", options.settings.exception_mode,
                                  {{"non-empty", SeparationMode::non_empty},
                                   {"non-subset", SeparationMode::non_subset},
@@ -59,7 +59,7 @@ Command appraise_command() {
                                   {"disjoint-model", SeparationMode::disjoint_model}},
                                  "Count only exceptions that separate from the rest in this mode");
   command.option("--intensional-constant", "K", options.settings.intensional_constant,
-                 "Intensional means every course is above the mean over K (default: 2)");
+                 "Intensional means every course is above the mean over K; 2 by default");
   command.run = [arguments](Session& session) {
     std::vector<PrologInput> theories;
     for (const std::string& path : arguments->theories) theories.push_back({path});

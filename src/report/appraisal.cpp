@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce {
@@ -42,10 +43,16 @@ Document layout(const Appraisal& appraisal, const RenderOptions& options) {
   }
   for (const std::size_t index : appraisal.ranking) {
     const TheoryAppraisal& theory = appraisal.theories[index];
-    document.heading(theory.file, fmt::format("{} {}, length {}", grouped(theory.clauses.size()),
-                                              theory.clauses.size() == 1 ? "clause" : "clauses",
-                                              grouped(theory.length)));
+    document.heading(theory.file,
+                     fmt::format("{}, length {}", counted(theory.clauses.size(), "clause"),
+                                 grouped(theory.length)));
     add_review(document, theory, options, appraisal.settings, rivals ? Show::detail : Show::always);
+  }
+  if (appraisal.theories.front().examples.empty()) {
+    document.add(
+        Callout{"With no positive examples there are no proofs or courses. Give some with "
+                "--examples FILE, as pos(ATOM). lines.",
+                true});
   }
   define_appraisal_terms(document);
   return document;
@@ -74,11 +81,11 @@ std::string exceptions_text(const TheoryAppraisal& theory) {
 }
 
 Table comparison(std::span<const TheoryAppraisal> theories, std::span<const std::size_t> ranking) {
-  Table table{{number_column("#"), text_column("theory"), number_column("mean course"),
-               number_column("geometric"), number_column("missed"), number_column("wrong"),
-               number_column("length"), number_column("description", Show::detail),
-               number_column("exceptions"), text_column("consilient"),
-               text_column("intensional", Show::detail)}};
+  Table table{{number_column("#"), text_column("Theory"), number_column("Mean course"),
+               number_column("Geometric"), number_column("Missed"), number_column("Wrong"),
+               number_column("Length"), number_column("Description", Show::detail),
+               number_column("Exceptions"), text_column("Consilient"),
+               text_column("Intensional", Show::detail)}};
   for (const std::size_t index : ranking) {
     const TheoryAppraisal& theory = theories[index];
     const bool tried = theory.consistent.has_value();

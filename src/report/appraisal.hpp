@@ -17,7 +17,7 @@ void write_appraisal(JsonWriter& json, const TheoryAppraisal& theory);
 void write_figures(JsonWriter& json, const TheoryAppraisal& theory);
 
 /// The verdict on a theory, its clauses, and what stands out among them. `details` says where its
-/// examples, parts, exceptions and priors appear.
+/// errors, examples, parts, exceptions and priors appear.
 void add_review(Document& document, const TheoryAppraisal& theory, const RenderOptions& options,
                 const AppraisalSettings& settings = {}, Show details = Show::always);
 /// What the measures mean.

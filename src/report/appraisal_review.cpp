@@ -44,6 +44,8 @@ class Review {
         theory_(theory),
         settings_(settings),
         details_(details),
+        quote_(options.format == OutputFormat::html ? "" : "`"),
+        lists_errors_(appears(details, options)),
         most_(options.show_all                       ? std::numeric_limits<std::size_t>::max() / 8
               : options.format == OutputFormat::html ? 100
                                                      : 8) {}
@@ -68,7 +70,7 @@ class Review {
   [[nodiscard]] Text clause_text(std::size_t index) const {
     std::string_view text = theory_.clauses[index].clause;
     if (text.ends_with('.')) text.remove_suffix(1);
-    return "`" + code(std::string(text)) + "`";
+    return quote_ + code(std::string(text)) + quote_;
   }
 
   [[nodiscard]] std::string clauses_text(const Part& part) const {
@@ -84,6 +86,7 @@ class Review {
     const std::size_t wrong = theory_.negatives_proved.size();
     const auto share = [](std::size_t count, std::size_t all, std::string_view noun) {
       if (all == 1) return fmt::format("the {}", noun);
+      if (count == 2 && all == 2) return fmt::format("both {}s", noun);
       if (count == all) return "all " + amount(all, noun);
       return fmt::format("{} of the {}", count == 0 ? "none" : grouped(count), amount(all, noun));
     };
@@ -158,8 +161,9 @@ class Review {
   }
 
   void add_clauses() {
-    Table table{{number_column("#"), text_column("clause"), number_column("proofs"),
-                 number_column("reinforcement"), bar_column(), number_column("needed by")}};
+    Table table{{number_column("#"), text_column("Clause"), number_column("Proofs"),
+                 number_column("Reinforcement"), bar_column({}, Show::page_only),
+                 number_column("Needed by")}};
     const std::size_t shown = std::min(theory_.clauses.size(), 5 * most_);
     const bool counted = theory_.mean_course.has_value();
     for (std::size_t i = 0; i < shown; ++i) {
@@ -212,9 +216,16 @@ class Review {
     }
     List findings = clipped(std::move(patches));
     const bool counted = theory_.mean_course.has_value();
-    const auto idle = [&](const ClauseAppraisal& c) { return counted && c.proofs_at_most == 0; };
-    add_finding(findings, idle, " is in no proof of an example: nothing bears it out.",
-                " are in no proof of an example: nothing bears them out.");
+    const auto idle = [&](const ClauseAppraisal& c) {
+      return counted ? c.proofs_at_most == 0 : c.idle && c.loss;
+    };
+    if (counted) {
+      add_finding(findings, idle, " is in no proof of an example: nothing bears it out.",
+                  " are in no proof of an example: nothing bears them out.");
+    } else {
+      add_finding(findings, idle, " adds nothing to the background.",
+                  " add nothing to the background.");
+    }
     add_finding(
         findings,
         [&](const ClauseAppraisal& c) { return !idle(c) && c.loss && c.loss->atoms == 0; },
@@ -223,7 +234,7 @@ class Review {
     add_finding(
         findings, [&](const ClauseAppraisal& c) { return c.proofs_at_most == 1 && !c.patch; },
         " is borne out by a single proof.", " are each borne out by a single proof.");
-    if (theory_.consistent) add_errors(findings);
+    if (theory_.consistent && lists_errors_) add_errors(findings);
     if (!findings.items.empty()) document_.add(std::move(findings));
   }
 
@@ -248,7 +259,7 @@ class Review {
       order.resize(most_);
     }
     document_.add(Heading{"Examples", clip ? "the weakest first" : "", 2}, details_);
-    Table table{{text_column("example"), number_column("course"), bar_column()}};
+    Table table{{text_column("Example"), number_column("Course"), bar_column()}};
     for (const std::size_t index : order) {
       const ExampleAppraisal& example = theory_.examples[index];
       table.add({code(example.atom),
@@ -281,7 +292,7 @@ class Review {
       return;
     }
     document_.add(Heading{"Parts", "by clause number", 2}, details_);
-    Table table{{text_column("mode"), text_column("separable"), text_column("into")}};
+    Table table{{text_column("Mode"), text_column("Separable"), text_column("Into")}};
     const auto add = [&](const char* mode, const Separation& found) {
       std::vector<std::string> parts;
       parts.reserve(found.parts.size());
@@ -377,6 +388,9 @@ class Review {
   const TheoryAppraisal& theory_;
   const AppraisalSettings& settings_;
   Show details_;
+  /// What sets a clause off from the sentence around it, where no typeface does.
+  const char* quote_;
+  bool lists_errors_;
   /// How many items a list shows.
   std::size_t most_;
 };

@@ -1,6 +1,7 @@
 #include "theory/appraiser.hpp"
 
 #include <fmt/core.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <iterator>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "abduce/error.hpp"
+#include "base/text.hpp"
 #include "logic/analysis.hpp"
 #include "logic/derivation.hpp"
 #include "logic/writer.hpp"
@@ -86,8 +88,8 @@ class Appraiser {
       } catch (const Error& error) {
         if (budget_.cancelled()) throw;
         model_failure_ = fmt::format(
-            "With no positive examples, separability and exceptions need the theory's whole "
-            "model, which could not be listed ({}); give some with --examples",
+            "Without positive examples, parts and exceptions need the theory's whole model, which "
+            "may be infinite and could not be listed: {}",
             first_line(error));
       }
     }
@@ -168,6 +170,18 @@ class Appraiser {
     }
   }
 
+  void warn_of_contradiction() {
+    const tsl::robin_set<Term> negative(examples_.negative.begin(), examples_.negative.end());
+    std::vector<std::string> both;
+    for (const Term atom : examples_.positive) {
+      if (negative.contains(atom)) both.push_back(logic::to_text(atom));
+    }
+    if (both.empty()) return;
+    result_.warnings.push_back(
+        "given as both positive and negative, so that no theory can be right: " +
+        listed(both, "and", 5));
+  }
+
   void write_text(const std::vector<Functor>& unknown_calls) {
     std::unordered_set<Functor> warned;
     const auto warn = [&](Functor functor, const std::string& place) {
@@ -191,6 +205,7 @@ class Appraiser {
           "{}a constraint plays no part in an appraisal; state what must not hold as neg(ATOM)",
           place_prefix(program_, id)));
     }
+    warn_of_contradiction();
     for (const Functor functor : unknown_calls) warn(functor, "");
     for (std::size_t i = 0; i < examples_.positive.size(); ++i) {
       result_.examples[i].atom = logic::to_text(examples_.positive[i]);

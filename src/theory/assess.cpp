@@ -30,7 +30,8 @@ class Assessor {
            std::span<const std::size_t> lengths, const AssessOptions& options, const Budget& budget)
       : graph_(graph), examples_(examples), options_(options), budget_(budget) {
     for (const std::size_t length : lengths) {
-      result_.clauses.push_back({.length = length});
+      const auto clause = static_cast<ClauseIndex>(result_.clauses.size());
+      result_.clauses.push_back({.length = length, .idle = graph.instances_of(clause).empty()});
       result_.length += length;
     }
     for (const Node example : examples) {
@@ -120,7 +121,9 @@ class Assessor {
       credits.push_back(options_.settings.exception_degree * static_cast<double>(clause.length));
     }
     weigh_clauses(compact, credits);
-    Effort searching = effort(compact, options_.separability ? 0.4 : 1);
+    // Two searches share it.
+    Effort searching(budget_.portion(options_.separability ? 0.4 : 1),
+                     3 * effort(compact, 1).left());
     const GreatestException found =
         find_greatest_exception(compact, credits, options_.settings.exception_mode, searching);
     result_.exact = result_.exact && found.atoms == found.at_most;

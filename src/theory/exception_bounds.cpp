@@ -2,14 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace abduce::theory {
-namespace {
-
-/// Shares are fractions, and their rounding must not cut off a part that just qualifies.
-constexpr double kMargin = 1e-6;
-
-}  // namespace
 
 FractionalKnapsack::FractionalKnapsack(std::vector<Item> items) : totals_(1, Item{0, 0}) {
   std::ranges::stable_sort(items, {}, [](const Item& item) { return item.weight / item.value; });
@@ -24,6 +19,14 @@ double FractionalKnapsack::operator()(double capacity) const {
   if (over == totals_.end()) return within.value;
   return within.value +
          (over->value - within.value) * (capacity - within.weight) / (over->weight - within.weight);
+}
+
+double FractionalKnapsack::capacity_for(double value) const {
+  const auto over = std::ranges::lower_bound(totals_, value, {}, &Item::value);
+  if (over == totals_.end()) return std::numeric_limits<double>::infinity();
+  const Item& within = over[-1];
+  return within.weight +
+         (over->weight - within.weight) * (value - within.value) / (over->value - within.value);
 }
 
 Prospects::Prospects(const Derivations& graph, std::span<const double> credits, Effort& effort)
@@ -70,8 +73,8 @@ bool Prospects::drop_unaffordable(Clauses& free, double slack) {
   }
   effort_.count(20 * free.size() + 50);
   other_credit_ = FractionalKnapsack(std::move(others));
-  const double room = slack + surplus_ + kMargin;
-  const double most_length = slack + sure_credit_ + other_credit_(room) + kMargin;
+  const double room = slack + surplus_ + kShareMargin;
+  const double most_length = slack + sure_credit_ + other_credit_(room) + kShareMargin;
   return std::erase_if(free, [&](ClauseIndex clause) {
            return std::max(share_[clause] - credits_[clause], 0.0) > room ||
                   alone_[clause] > most_length;
@@ -95,9 +98,10 @@ bool Prospects::survey(ShrinkingModel& model, Clauses& free, double slack) {
 }
 
 double Prospects::most_atoms(double slack) const {
-  const double room = slack + surplus_ + kMargin;
+  const double room = slack + surplus_ + kShareMargin;
   if (room < 0) return -1;
-  return std::floor(atoms_(slack + sure_credit_ + other_credit_(room) + kMargin) + kMargin);
+  return std::floor(atoms_(slack + sure_credit_ + other_credit_(room) + kShareMargin) +
+                    kShareMargin);
 }
 
 }  // namespace abduce::theory

@@ -13,6 +13,15 @@
 // slack is not negative.
 namespace abduce::theory {
 
+/// Shares are fractions, and their rounding must not cut off a part that just qualifies.
+constexpr double kShareMargin = 1e-6;
+
+inline double total_credit(std::span<const double> credits, std::span<const ClauseIndex> clauses) {
+  double sum = 0;
+  for (const ClauseIndex clause : clauses) sum += credits[clause];
+  return sum;
+}
+
 /// The most value that fits a capacity if items may be cut (Dantzig's bound).
 class FractionalKnapsack {
  public:
@@ -23,6 +32,8 @@ class FractionalKnapsack {
 
   explicit FractionalKnapsack(std::vector<Item> items = {});
   [[nodiscard]] double operator()(double capacity) const;
+  /// The least capacity that holds a value above 0; infinite if none does.
+  [[nodiscard]] double capacity_for(double value) const;
 
  private:
   /// Running totals, the best value for its weight first.

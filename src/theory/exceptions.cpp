@@ -6,22 +6,20 @@
 #include <utility>
 
 #include "theory/exception_bounds.hpp"
+#include "theory/exception_rest.hpp"
 #include "theory/models.hpp"
 #include "theory/separation.hpp"
 
 // The problem holds the knapsack problem. Clauses that account for far more than their length are
 // ruled out first, and become background. The rest fall into independent groups: small ones are
-// enumerated and combined by dynamic programming, and large ones go to branch and bound.
+// enumerated and combined by dynamic programming, and large ones go to branch and bound. That
+// takes turns with a search from the other end, over the clauses that stay.
 namespace abduce::theory {
 namespace {
 
 constexpr std::size_t kSmallGroup = 10;
-
-double total_credit(std::span<const double> credits, std::span<const ClauseIndex> clauses) {
-  double sum = 0;
-  for (const ClauseIndex clause : clauses) sum += credits[clause];
-  return sum;
-}
+constexpr double kFirstTurn = 1e7;
+constexpr double kPassesInFirstTurn = 30;
 
 /// Keeps the items that no other matches in both atoms and slack, by rising atoms.
 template <class Item>
@@ -130,8 +128,10 @@ class Search {
         model_(graph, effort),
         prospects_(graph, credits, effort) {}
 
-  /// `ceiling` is a known bound on the result.
-  GreatestException run(Clauses free, std::size_t ceiling) {
+  /// Improves on what is `known`.
+  GreatestException run(Clauses free, GreatestException known) {
+    const std::size_t ceiling = known.at_most;
+    best_ = std::move(known);
     consider(0, 0);
     std::vector<Branch> stack{{std::move(free), 0, 0, 0, ceiling}};
     while (!stack.empty() && !effort_.exhausted()) {
@@ -243,13 +243,10 @@ std::vector<Trades::Option> enumerate(const Derivations& graph, ShrinkingModel& 
   return options;
 }
 
-GreatestException search_by_groups(const Derivations& whole, const Clauses& candidates,
-                                   std::span<const double> credits, std::size_t ceiling,
+GreatestException search_by_groups(const Derivations& graph, const Clauses& candidates,
+                                   std::span<const double> credits, GreatestException known,
                                    Effort& effort) {
-  Clauses labels(whole.clause_count(), kBackground);
-  for (const ClauseIndex clause : candidates) labels[clause] = clause;
-  const Derivations graph = whole.relabelled(labels);
-
+  const std::size_t ceiling = known.at_most;
   Trades trades;
   Clauses idle = candidates;
   std::erase_if(idle, [&](ClauseIndex clause) { return !graph.instances_of(clause).empty(); });
@@ -265,9 +262,27 @@ GreatestException search_by_groups(const Derivations& whole, const Clauses& cand
   }
   const bool complete = trades.combine(total_credit(credits, entangled), effort);
   const bool cut_short = !complete || effort.exhausted();
-  GreatestException found = Search(graph, credits, trades, {}, effort).run(entangled, ceiling);
+  GreatestException found =
+      Search(graph, credits, trades, {}, effort).run(entangled, std::move(known));
   if (cut_short) found.at_most = ceiling;
   return found;
+}
+
+GreatestException search_in_turns(const Derivations& whole, const Clauses& candidates,
+                                  std::span<const double> credits, GreatestException found,
+                                  Effort& effort) {
+  Clauses labels(whole.clause_count(), kBackground);
+  for (const ClauseIndex clause : candidates) labels[clause] = clause;
+  const Derivations graph = whole.relabelled(labels);
+  for (double steps = kFirstTurn + kPassesInFirstTurn * static_cast<double>(graph.extent());;
+       steps *= 4) {
+    for (const auto search : {search_by_groups, search_by_rest}) {
+      if (found.atoms == found.at_most || effort.exhausted()) return found;
+      Effort turn(effort.budget(), std::min(steps, effort.left()));
+      found = search(graph, candidates, credits, std::move(found), turn);
+      effort.count(static_cast<std::size_t>(turn.spent()) + 1);
+    }
+  }
 }
 
 /// Puts back clauses that add nothing to the loss, as far as the slack allows.
@@ -297,9 +312,7 @@ GreatestException find_greatest_exception(const Derivations& graph, std::span<co
     found = {candidates, everything.atoms, everything.atoms};
   } else if (Prospects prospects(graph, credits, effort); prospects.survey(model, candidates, 0)) {
     found.at_most = static_cast<std::size_t>(prospects.most_atoms(0));
-    if (found.at_most > 0) {
-      found = search_by_groups(graph, candidates, credits, found.at_most, effort);
-    }
+    if (found.at_most > 0) found = search_in_turns(graph, candidates, credits, found, effort);
   }
   drop_padding(graph, model, credits, found.clauses);
   if (!mode || found.at_most == 0) return found;
@@ -307,7 +320,7 @@ GreatestException find_greatest_exception(const Derivations& graph, std::span<co
   model.remove(found.clauses);
   if (found.atoms > 0 && separates_from_rest(graph, model, *mode, effort)) return found;
   const Trades none;
-  found = Search(graph, credits, none, mode, effort).run(candidates, found.at_most);
+  found = Search(graph, credits, none, mode, effort).run(candidates, {.at_most = found.at_most});
   std::ranges::sort(found.clauses);
   return found;
 }

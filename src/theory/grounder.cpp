@@ -52,7 +52,10 @@ Draft Grounder::draft(const Derivation& derivation) const {
   draft.instances.reserve(derivation.instances.size());
   draft.bodies.reserve(derivation.literals.size());
   for (const Derivation::Atom& atom : derivation.atoms) {
-    const bool can_be_lost = affected_.contains(atom.term.functor());
+    // A meta-call can rest on the theory without its predicate being known to.
+    const bool can_be_lost =
+        affected_.contains(atom.term.functor()) ||
+        (atom.first != atom.last && !derivation.body(derivation.instances[atom.first]).empty());
     draft.add_atom(can_be_lost ? static_cast<double>(length_of(atom.term)) : 0);
   }
   for (const Derivation::Instance& instance : derivation.instances) {

@@ -21,12 +21,14 @@ struct Asked {
   std::string background;
   std::string examples;
   Limits limits;
+  std::optional<std::uint64_t> steps;
 };
 
 Result explain(const std::string& text, const Asked& asked = {}) {
   logic::Program program = logic::load_program(Source::from_text(text, "program.pl"));
   Request request{logic::stated_evidence(program, {}), theory::clauses_from(program, 0)};
   request.k = asked.k;
+  request.steps = asked.steps;
   program.load(Source::from_text(asked.background, "background.pl"));
   if (!asked.examples.empty()) {
     request.examples = theory::read_examples(Source::from_text(asked.examples, "exs.pl"), program);
@@ -78,6 +80,29 @@ std::string tangle(int causes, int findings) {
   return text;
 }
 
+/// Leaky noisy-ORs of three diseases each, with every other finding present.
+std::string noisy_ors(int diseases, int findings) {
+  std::mt19937 random(1);
+  const auto chance = [&](int most) { return static_cast<double>(1 + random() % most) / 1000; };
+  std::string text;
+  for (int disease = 0; disease < diseases; ++disease) {
+    text += fmt::format("{}::has({}).\n", chance(100), disease);
+  }
+  for (int finding = 0; finding < findings; ++finding) {
+    text += fmt::format("{}::shows({}).\n", chance(30), finding);
+    for (int link = 0; link < 3; ++link) {
+      const auto disease = random() % diseases;
+      text += fmt::format("{}::shows({}) :- has({}).\n", chance(900), finding, disease);
+    }
+    text += fmt::format("evidence(shows({}),{}).\n", finding, finding % 2 == 0);
+  }
+  return text;
+}
+
+bool notes_mention(const Result& result, std::string_view part) {
+  return std::ranges::any_of(result.notes, [&](const auto& n) { return n.find(part) != n.npos; });
+}
+
 TEST(Minimal, ASetIsMinimalOnlyIfNoSubsetAtAllExplains) {
   EXPECT_EQ(sets(explain(R"(abducible(x). abducible(y). abducible(z).
                             on :- x, \+ y, \+ z.  on :- x, y, z.  evidence(on).)")),
@@ -107,6 +132,48 @@ TEST(Minimal, AProofShowsEachAtomOnceAndWhyANegationHolds) {
             (Lines{"rule alarm 5", ".rule dark 4", "..not power 0", "...assumed cut 0",
                    ".fact mains 2", "above dark 4"}));
   EXPECT_FALSE(result.ranking.explanations[0].matter_of_course.has_value());
+}
+
+TEST(Minimal, AProofShowsTheChoicesThatKeepAnAtomFalse) {
+  const Result result = explain(
+      "0.5::late.\n0.2::muted.\n0.9::page :- late, \\+ muted.\n"
+      "evidence(late). evidence(page,false).");
+  ASSERT_EQ(sets(result), (Lines{"late muted", "late \\+page@3"}));
+  EXPECT_EQ(proof(result.ranking.explanations[0]),
+            (Lines{"assumed late 1", "not page 0", ".assumed muted 2"}));
+  EXPECT_EQ(proof(result.ranking.explanations[1]).back(), ".assumed \\+page@3 0");
+}
+
+TEST(OpenCalls, FindAssumptionsWithCompoundOrComputedArguments) {
+  EXPECT_EQ(sets(explain(R"(abducible(does/2).
+    lit :- does(press(a),1). warm :- does(press(b),1). warm :- does(sun,2).
+    :- does(A,T), does(B,T), A \= B.  evidence(lit). evidence(warm).)")),
+            Lines{"does(sun,2) does(press(a),1)"});
+  EXPECT_EQ(sets(explain("abducible(at/1). late :- T is 3+4, at(T). any :- at(_). "
+                         "evidence(late). evidence(any).")),
+            Lines{"at(7)"});
+}
+
+TEST(OpenCalls, OnePredicateThatCannotRangeDoesNotStopTheOthers) {
+  const Result result = explain(R"(site(lung). site(skin). age(jo,55).
+    fever(P) :- infection(P,S), site(S).
+    cough(P) :- infection(P,lung).  cough(P) :- smoker(P), age(P,A), A > 40.
+    evidence(fever(jo)). evidence(cough(jo)).)",
+                                {.k = 2});
+  EXPECT_EQ(sets(result), (Lines{"infection(jo,lung)", "smoker(jo) infection(jo,skin)"}));
+  EXPECT_TRUE(notes_mention(result, "age/2 was assumed only"));
+}
+
+TEST(OpenCalls, AConstraintHoldsWhereNothingCanRange) {
+  std::string text = "p :- flu(jo). p :- cold. p :- q(_,_,_,_,_). :- flu(X), jab(X). jab(jo).";
+  for (int constant = 0; constant < 100; ++constant) text += fmt::format(" c({}).", constant);
+  EXPECT_EQ(sets(explain(text + " evidence(p).")), (Lines{"cold", "p!"}));
+}
+
+TEST(OpenCalls, AssumptionsWithoutEndAreCutOff) {
+  const Result result = explain("abducible(p/1). c(a). q :- p(X), p(f(X)). evidence(q).", {.k = 1});
+  EXPECT_EQ(sets(result), Lines{"p(a) p(f(a))"});
+  EXPECT_TRUE(notes_mention(result, "were not tried"));
 }
 
 TEST(Minimal, ChoicesAreNamedByTheirAtomOrTheirLine) {
@@ -210,7 +277,29 @@ TEST(Scale, AWideProgramGoesToTheSolver) {
   EXPECT_EQ(sets(result), Lines{"has(all)"});
 }
 
-TEST(Scale, ACancelledSearchGivesWhatItHasOrSaysWhy) {
+TEST(Scale, PoolesExplanationsOfANoisyOrNetworkAreExact) {
+  const Result result = explain(noisy_ors(100, 120), {.k = 5, .steps = 20'000'000});
+  EXPECT_TRUE(result.ranking.exact);
+  EXPECT_EQ(result.ranking.explanations.size(), 5);
+}
+
+TEST(Scale, ASearchCutShortGivesMinimalSetsAndABound) {
+  const Result result = explain(tangle(150, 600), {.k = 3, .steps = 1'000'000});
+  EXPECT_FALSE(result.ranking.exact);
+  ASSERT_EQ(result.ranking.explanations.size(), 3);
+  EXPECT_GT(result.ranking.bound, 10);
+  EXPECT_LT(result.ranking.bound, result.ranking.explanations[0].claims.size());
+}
+
+TEST(Scale, ReasoningByCasesInAWideProgramStillGivesMinimalSets) {
+  const std::string cases = "0.5::a. 0.9::b. p :- a, b. p :- \\+ a, b. evidence(p).\n";
+  const Result result = explain(cases + noisy_ors(100, 120), {.k = 1, .steps = 2'000'000});
+  EXPECT_FALSE(result.ranking.exact);
+  const std::vector<std::string>& claims = result.ranking.explanations.at(0).claims;
+  EXPECT_EQ(claims.front(), "b");
+}
+
+TEST(Scale, ACancelledSearchIsRefused) {
   Asked asked{.k = 3};
   asked.limits.cancelled = [] { return true; };
   EXPECT_THROW(explain(tangle(150, 600), asked), LimitError);

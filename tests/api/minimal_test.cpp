@@ -57,6 +57,7 @@ TEST(ExplainMinimal, QuestionsWithoutAnAnswerAreRefused) {
   EXPECT_THROW(ask({}), InputError);
   EXPECT_THROW(ask({.evidence = {"wet", "\\+wet"}}), ImpossibleEvidence);
   EXPECT_THROW(ask({.evidence = {"wett"}}), InputError);
+  EXPECT_THROW(ask({.evidence = {"wet"}, .hypotheses = {"rian"}}), InputError);
   EXPECT_THROW(ask({.evidence = {"wet~0.2,0.8"}}), UsageError);
   EXPECT_THROW((void)Model::load("examples/asia.bif").explain({}, {.method = Method::minimal}),
                UsageError);

@@ -237,6 +237,16 @@ TEST(Appraise, WarnsOfAPredicateWithoutClauses) {
   EXPECT_EQ(got.mean_course, 0);
 }
 
+TEST(Appraise, WarnsOfAnExampleOfBothSigns) {
+  EXPECT_TRUE(mentions(review("p(a).", "", "pos(p(a)). neg(p(a)).").warnings, "right: p(a)"));
+}
+
+TEST(Appraise, AnAtomThatRestsOnAMetaCallHasItsLength) {
+  const TheoryAppraisal got = review("s(a).", "yes(G) :- call(G).", "pos(yes(s(a))).");
+  EXPECT_EQ(got.clauses[0].loss->length, 5);
+  EXPECT_FALSE(got.clauses[0].patch);
+}
+
 TEST(Examples, AFaultNamesItsPlaceAndCause) {
   for (const auto& [text, cause] : {std::pair("pos(a).\np(b).", "expected pos(ATOM)"),
                                     std::pair("pos(a).\nneg(p(Ann)).", "the variable Ann"),

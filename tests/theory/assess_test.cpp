@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "theory/dice.hpp"
+#include "theory/exception_rest.hpp"
+#include "theory/models.hpp"
 #include "theory/oracle.hpp"
 #include "theory/proofs.hpp"
 
@@ -74,6 +76,35 @@ TEST(Assess, AgreesWithBruteForceWhereGroupsAreTooLargeToEnumerate) {
     EXPECT_TRUE(got.exact);
     oracle::expect_sound(theory, {}, got);
   }
+}
+
+TEST(Assess, TheSearchOverWhatStaysFindsTheGreatestExceptionToo) {
+  for (unsigned seed = 0; seed < seeds(1500) && !HasFailure(); ++seed) {
+    Dice dice(seed);
+    const GroundTheory theory = random_theory(dice, 2 + dice.below(9), 2 + dice.below(14));
+    const Derivations graph = compress(graph_of(theory));
+    const std::vector<double> credits(theory.clause_lengths.begin(), theory.clause_lengths.end());
+    Effort effort({}, Effort::kUnlimited);
+    const GreatestException found = search_by_rest(graph, all_but(graph, {}), credits, {}, effort);
+    EXPECT_EQ(found.atoms, assess_ground(theory).exceptions.value().loss.atoms) << seed;
+    EXPECT_EQ(graph.weight(ShrinkingModel(graph, effort).remove(found.clauses)).atoms, found.atoms);
+  }
+}
+
+TEST(Assess, ExceptionsAmongManyOverlappingRulesAreExact) {
+  constexpr unsigned kRules = 50;
+  constexpr unsigned kCases = 900;
+  Dice dice(1);
+  GroundTheory theory{std::vector<std::size_t>(kCases, 2), std::vector<std::size_t>(kRules, 14)};
+  for (unsigned atom = 0; atom < kCases; ++atom) {
+    for (int rule = 0; rule < static_cast<int>(kRules); ++rule) {
+      if (dice.below(4 + rule / 2) == 0) theory.rules.push_back({atom, rule});
+    }
+  }
+  const Exceptions found = assess_ground(theory, {.separability = false}).exceptions.value();
+  EXPECT_EQ(found.loss.atoms, found.at_most);
+  EXPECT_GT(found.clauses.size(), 40U);
+  EXPECT_LE(found.loss.length, 14.0 * static_cast<double>(found.clauses.size()));
 }
 
 TEST(Assess, ASearchCutShortGivesBoundsAndNoWrongVerdict) {
