@@ -45,10 +45,12 @@ std::size_t lead(const Layout& layout, std::vector<const Hypothesis*>& all) {
   // A listing is cut only to keep a page usable.
   if (answer.kind == Answer::Kind::query) return layout.fit(all.size(), all.size(), 10'000);
   if (all.size() <= kFewHypotheses && !answer.hypotheses_chosen) return all.size();
-  const std::size_t first = layout.fit(all.size(), layout.room.hypotheses, 12);
-  const auto end =
-      std::stable_partition(all.begin() + first, all.end(), [](auto* h) { return h->likely(); });
-  return layout.fit(end - all.begin(), first + 6, 60);
+  std::size_t shown = layout.fit(all.size(), layout.room.hypotheses, 12);
+  const std::size_t most = layout.fit(all.size(), shown + 6, 60);
+  for (auto next = all.begin() + shown; next != all.end() && shown < most; ++next) {
+    if ((*next)->likely()) std::rotate(all.begin() + shown++, next, next + 1);
+  }
+  return shown;
 }
 
 std::string state_of(const Hypothesis& hypothesis) {
