@@ -6,6 +6,7 @@
 #include "abduce/revise.hpp"
 #include "base/text.hpp"
 #include "report/appraisal.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce {
@@ -183,7 +184,8 @@ std::string render(const Revision& revision, const RenderOptions& options) {
     report::write_outcome(json, revision);
     return json.end_object().finish();
   }
-  report::Document document("Revision of " + revision.theories.front().appraisal.file);
+  report::Document document("Revision of " +
+                            report::file_name(revision.theories.front().appraisal.file));
   report::add_steps(document, revision.steps, options);
   report::add_outcome(document, revision, options);
   return report::render(document, options);
