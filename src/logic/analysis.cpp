@@ -153,8 +153,16 @@ std::unordered_set<Functor> recursive_predicates(const Program& program) {
 
 std::vector<UnknownCall> unknown_calls(const Program& program) {
   std::vector<UnknownCall> found;
+  const std::vector<ClauseId> callers = rules(program);
   std::unordered_set<Functor> seen;
-  for (const ClauseId id : rules(program)) {
+  for (const ClauseId id : callers) {
+    for_each_goal(program, program.clause(id).body, [&](Term goal, auto, bool, const auto&) {
+      if (!goal.is("assert", 1) && !goal.is("asserta", 1) && !goal.is("assertz", 1)) return;
+      const Term head = goal.arg(0).is(Known::rule) ? goal.arg(0).arg(0) : goal.arg(0);
+      if (head.is_callable()) seen.insert(head.functor());
+    });
+  }
+  for (const ClauseId id : callers) {
     for_each_call(program, program.clause(id).body, [&](Functor callee, bool /*negated*/) {
       if (program.find(callee) == nullptr && seen.insert(callee).second) {
         found.push_back({callee, id});

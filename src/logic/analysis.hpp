@@ -27,7 +27,7 @@ struct UnknownCall {
   Functor functor;
   ClauseId caller = kNoClause;
 };
-/// The first call of each predicate that is neither defined, declared nor built in.
+/// The first call of each predicate that is neither defined, declared, asserted nor built in.
 std::vector<UnknownCall> unknown_calls(const Program& program);
 /// "unknown predicate rian/0; did you mean rain/0?"
 std::string unknown_predicate_message(const Program& program, Functor functor);

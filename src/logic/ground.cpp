@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <unordered_set>
 #include <utility>
 
@@ -16,9 +17,15 @@ namespace {
 
 constexpr int kDeepestSubquery = 50;
 constexpr double kCheapWork = 5e7;
+constexpr double kMostWork = std::numeric_limits<double>::infinity();
 /// A step on a decision diagram costs about a hundred products, and it gets a fifth of the time.
 constexpr double kWorkPerEffort = 500;
 constexpr double kMostEffort = 1e7;
+/// Pricing a wide network costs about this much for each gate.
+constexpr double kPricingPerGate = 1e5;
+constexpr std::size_t kManyGates = 1000;
+constexpr std::size_t kManyGatesPerLeaf = 10;
+constexpr int kMostRounds = 200;
 
 /// What to ground, as terms.
 struct Wanted {
@@ -70,18 +77,31 @@ double work_of(const EncodingTask& task, const Encoding& encoding, std::span<con
   return inference.work(encoding.network, evidence, variables, task.budget);
 }
 
+/// Many gates over few choices, as for sums of dice, are nearly always wide, and slow even to price.
+bool has_many_gates(const Encoding& gates) {
+  const std::size_t size = gates.network.size();
+  std::size_t leaves = 0;
+  for (VariableId id = 0; id < size; ++id) leaves += gates.network.parents(id).empty() ? 1 : 0;
+  return size > kManyGates && size > kManyGatesPerLeaf * leaves;
+}
+
 /// Gates unless they are costly and an automaton, tried for a share of that cost, is cheaper.
 Encoding encode(const EncodingTask& task, std::span<const Signed> findings,
                 const Inference& inference) {
+  const auto automaton_under = [&](double work) {
+    std::optional<Encoding> made = encode_as_automaton(
+        task, static_cast<std::size_t>(std::min(work / kWorkPerEffort, kMostEffort)));
+    if (made && work_of(task, *made, findings, inference) >= work) made.reset();
+    return made;
+  };
   std::optional<Encoding> gates = encode_as_gates(task);
-  const double work =
-      gates ? work_of(task, *gates, findings, inference) : kMostEffort * kWorkPerEffort;
-  if (work < kCheapWork) return std::move(*gates);
-  std::optional<Encoding> automaton = encode_as_automaton(
-      task, static_cast<std::size_t>(std::min(work / kWorkPerEffort, kMostEffort)));
-  if (automaton && (!gates || work_of(task, *automaton, findings, inference) < work)) {
-    return std::move(*automaton);
+  if (gates && inference.work && has_many_gates(*gates)) {
+    const double pricing = kPricingPerGate * static_cast<double>(gates->network.size());
+    if (auto automaton = automaton_under(pricing)) return std::move(*automaton);
   }
+  const double work = gates ? work_of(task, *gates, findings, inference) : kMostWork;
+  if (gates && work < kCheapWork) return std::move(*gates);
+  if (auto automaton = automaton_under(work)) return std::move(*automaton);
   if (gates) return std::move(*gates);
   const Components components = strong_components(dependencies(task.derivation));
   std::span<const AtomId> largest;
@@ -103,6 +123,34 @@ void check_ground(const Program& program, const Derivation& derivation, AtomId i
                    program.place(derivation.instances[atom.first].clause));
 }
 
+/// A call of an abducible with unbound arguments ranges over the constants. It must also find the
+/// abducibles with other arguments that ground calls reach, so those are declared in turn.
+Derivation derive_with_all_abducibles(const Program& program, std::span<const Term> goals,
+                                      DeriveOptions options, const Budget& budget) {
+  Program layer = Program::over(program);
+  std::unordered_set<Term> declared(options.intervened.begin(), options.intervened.end());
+  const auto is_constant = [&](Term term) {
+    return std::ranges::binary_search(options.constants, term, StandardOrder());
+  };
+  for (int round = 0;; ++round) {
+    Derivation derivation = derive(layer, goals, options, budget);
+    if (!derivation.ranged) return derivation;
+    if (round == 0) options.constants = constants(program, goals);
+    Term newest;
+    for (const Derivation::Atom& atom : derivation.atoms) {
+      if (!atom.assumable || std::ranges::all_of(atom.term.args(), is_constant)) continue;
+      if (!declared.insert(atom.term).second) continue;
+      layer.add({.head = newest = atom.term, .kind = Clause::Kind::abducible});
+    }
+    if (!newest) return derivation;
+    if (round == kMostRounds) {
+      throw LimitError(fmt::format("each abducible leads to another, as far as {}; say which there "
+                                   "are, as in abducible(p(X)) :- q(X)",
+                                   brief(newest)));
+    }
+  }
+}
+
 class Grounder {
  public:
   Grounder(const Program& program, const Wanted& wanted, const Inference& inference,
@@ -117,7 +165,7 @@ class Grounder {
       }
     }
     for (const Signed& literal : wanted.interventions) options_.intervened.push_back(literal.atom);
-    derivation_ = derive(program, goals, options_, budget);
+    derivation_ = derive_with_all_abducibles(program, goals, options_, budget);
     for (std::vector<AtomId>& answers : derivation_.answers) {
       for (const AtomId atom : answers) check_ground(program, derivation_, atom);
       std::ranges::sort(answers, StandardOrder(), [&](AtomId atom) { return term(atom); });

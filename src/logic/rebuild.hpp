@@ -44,11 +44,15 @@ class Rebuilder {
         open_.pop_back();
         done_[open.first] = terms.make(open.term.functor(), std::span(done_).subspan(open.first));
         done_.resize(open.first + 1);
+        ++stored_;
       }
       if (open_.empty()) return done_[0];
       term = open_.back().term.arg(done_.size() - open_.back().first);
     }
   }
+
+  /// The compound terms stored so far, new or not.
+  [[nodiscard]] std::size_t stored() const { return stored_; }
 
  private:
   struct Open {
@@ -57,6 +61,7 @@ class Rebuilder {
   };
   std::vector<Open> open_;
   std::vector<Term> done_;
+  std::size_t stored_ = 0;
 };
 
 }  // namespace abduce::logic

@@ -48,6 +48,11 @@ void check_atom(const Program& program, Term atom, Term statement) {
 }  // namespace
 
 Signed read_literal(const Program& program, std::string_view text) {
+  if (text.starts_with('!') || text.starts_with('~')) {
+    throw InputError(fmt::format("cannot read `{}`; to say that it is false, write '\\+{}'", text,
+                                 text.substr(1)),
+                     {}, {std::string(text)});
+  }
   // `\+a=false` is read as \+(a=false), so negations come off both before and after.
   Signed literal = unwrap(read_term(text, program.terms(), program.operators()), true);
   const Term term = literal.atom;

@@ -292,6 +292,43 @@ TEST(Programs, KeepManyExclusiveStatesInOneVariable) {
                     {{"at(30,0)", (1 + 1 + 2 * 30045015.0) / std::pow(2, 31)}});
 }
 
+TEST(Programs, FindWhoReachesWhomInDenseAndSparseGraphs) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    const unsigned nodes = 5 + seed % 2 * 4;
+    std::string text = "r(0). r(Y) :- e(X,Y), r(X). query(r(_)).\n";
+    std::vector chance(nodes + 1, std::vector<double>(nodes + 1));
+    for (unsigned from = 0; from <= nodes; ++from) {
+      for (unsigned to = 1; to <= nodes; ++to) {
+        if (from == to || (from != 0 && random() % nodes > 3 - seed % 2 * 2)) continue;
+        chance[from][to] = static_cast<double>(1 + random() % 7) / 8;
+        text += fmt::format("{}::e({},{}).\n", chance[from][to], from, to);
+      }
+    }
+    // A set is what node 0 reaches if all of it is reached from within, and no edge leaves it.
+    const auto no_edge = [&](unsigned sources, unsigned targets) {
+      double none = 1;
+      for (unsigned from = 0; from <= nodes; ++from) {
+        for (unsigned to = 0; to <= nodes; ++to) {
+          if ((sources >> from & targets >> to & 1) != 0) none *= 1 - chance[from][to];
+        }
+      }
+      return none;
+    };
+    std::vector<double> spanned(2U << nodes, 1);
+    Posteriors wanted;
+    for (unsigned set = 1; set < spanned.size(); set += 2) {
+      for (unsigned part = 1; part < set; part += 2) {
+        if ((part & set) == part) spanned[set] -= spanned[part] * no_edge(part, set ^ part);
+      }
+      for (unsigned node = 0; node <= nodes; ++node) {
+        wanted[fmt::format("r({})", node)] += (set >> node & 1) * spanned[set] * no_edge(set, ~set);
+      }
+    }
+    expect_posteriors(text, wanted);
+  }
+}
+
 TEST(Programs, FindallGivesAListForEachWorld) {
   expect_posteriors(
       "0.3::a. 0.5::b. p(1) :- a. p(1) :- b. p(2). q(L) :- findall(X, p(X), L). query(q(_)).",
@@ -360,6 +397,25 @@ TEST(Programs, ReadProbLogsAndCplintsOtherForms) {
                     {{"f(1)", 2.0 / 3}, {"f(2)", 2.0 / 3}}, {.prior = 0.5});
 }
 
+TEST(Programs, OpenCallsFindTheAbduciblesThatGroundCallsReach) {
+  expect_posteriors(
+      "abducible(h/2). lit :- h(press(a),1). warm :- h(press(b),1) ; h(sun,2).\n"
+      ":- h(press(A),T), h(B,T), press(A) \\= B. evidence(lit). evidence(warm).",
+      {{"h(press(b),1)", 0}}, {.hypotheses = {"h(press(b),1)"}, .prior = 0.5});
+  expect_posteriors("abducible(h/1). a :- h(f(x)). b :- h(_). evidence(a). query(b).", {{"b", 1}},
+                    {.prior = 0.5});
+  EXPECT_THROW(posteriors("abducible(h/1). q :- h(X), h(f(X)). query(q). c(a).", {.prior = 0.5}),
+               LimitError);
+}
+
+TEST(Programs, SumManyDice) {
+  expect_posteriors(
+      "1/4::d(I,1); 1/4::d(I,2); 1/4::d(I,3); 1/4::d(I,4). sum(0,0).\n"
+      "sum(I,S) :- I > 0, J is I-1, sum(J,R), d(I,V), S is R+V.\n"
+      "odd :- sum(15,S), 1 is S mod 2. query(odd).",
+      {{"odd", 0.5}});
+}
+
 TEST(Programs, UseProbLogsLibraries) {
   expect_posteriors("s(a,1). s(a,3). 0.4::s(a,8). t(K, avg<V>) :- s(K,V). query(t(_,_)).",
                     {{"t(a,2.0)", 0.6}, {"t(a,4.0)", 0.4}});
@@ -396,6 +452,7 @@ TEST(Programs, NameTheCauseOfEachError) {
   expect_error("0.5::a. p(_) :- a. query(p(_)).", "p(A) to a query still has an unbound variable");
   expect_error("0.7::a; 0.4::b.", "test.pl:1:1: the heads' probabilities sum to 1.1");
   expect_error("0.5::(a :- b).", "goes before its head");
+  expect_error("q :- assertz(0.5::c), c. query(q).", "only a directive can assert");
   expect_error("?::a.", "makes a decision");
   expect_error("P::a :- P is 3/2. query(a).", "between 0 and 1, not 1.5");
   expect_error("a.\n:- a. query(a).", "test.pl:2:1: this constraint is broken");

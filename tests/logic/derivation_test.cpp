@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "logic/analysis.hpp"
 #include "logic/graph.hpp"
 #include "logic/writer.hpp"
 
@@ -85,6 +86,12 @@ TEST(Derivation, AssumesAbduciblesOrAnyGroundCall) {
             (Lines{"wet <- rain", "wet?", "rain?"}));
 }
 
+TEST(Derivation, NamesNoClauseThatAGoalAsserted) {
+  const Grounded grounded("0.5::a. q :- assertz((b :- a)), b.", "q");
+  EXPECT_EQ(grounded.lines(), (Lines{"q <- b", "b = a", "a <- *"}));
+  EXPECT_TRUE(unknown_calls(grounded.program).empty());
+}
+
 TEST(Derivation, LabelsChoicesSoThatNoTwoAreAlike) {
   const Grounded grounded("0.1::a.\n0.2::s :- f(Y), Y > 0.\n0.3::s; 0.4::t :- a.\nf(1). f(2).",
                           "s");
@@ -99,7 +106,8 @@ TEST(Derivation, NamesThePredicateThatGrowsForEver) {
   setenv("ABDUCE_MAX_GROUND", "1", 1);
   for (const char* text :
        {"q :- n(X), X = a.\nn(0). n(s(X)) :- n(X).", "q :- n(0).\nn(X) :- Y is X+1, n(Y).",
-        "q :- n(0).\nn(X) :- between(1, inf, Y), Y < X."}) {
+        "q :- n(0).\nn(X) :- between(1, inf, Y), Y < X.",
+        "q :- n(_).\nn(X) :- subset(X, [a])."}) {
     try {
       const Grounded grounded(text, "q");
       ADD_FAILURE() << text;

@@ -17,6 +17,10 @@ namespace {
 constexpr std::size_t kMostProducts = 20'000;
 constexpr std::size_t kProductsPerUnknown = 100;
 constexpr std::size_t kMostPairsToCount = 400;
+/// Where solving by rows is measured to give the narrower network.
+constexpr std::size_t kFewestDense = 5;
+constexpr std::size_t kMostDense = 9;
+constexpr double kDenseShare = 0.75;
 
 /// Counts the eliminations from 0.
 using Step = std::uint32_t;
@@ -187,11 +191,54 @@ class Elimination {
   std::size_t products_ = 0;
 };
 
+/// Whether the system is small and linear, and most of its unknowns may each prove most others.
+bool is_dense(const std::vector<Equation>& equations) {
+  const std::size_t count = equations.size();
+  if (count < kFewestDense || count > kMostDense) return false;
+  std::size_t uncertain = 0;
+  for (std::uint32_t x = 0; x < count; ++x) {
+    for (const auto& [monomial, sum] : equations[x]) {
+      if (monomial.size() > 1) return false;
+      const bool sure = std::ranges::all_of(sum, [](const Product& product) {
+        return std::ranges::all_of(product, &Signal::is_constant);
+      });
+      if (!monomial.empty() && monomial[0] != x && !sure) ++uncertain;
+    }
+  }
+  return static_cast<double>(uncertain) >= kDenseShare * static_cast<double>(count * (count - 1));
+}
+
+/// Gauss-Jordan elimination that reads one equation at a time. All that it carries is the solved
+/// unknowns in terms of the others: about n^2 / 4 signals, where Gaussian elimination has n^2 / 2.
+void solve_by_rows(std::vector<Equation> equations, Gates& gates, const Define& define) {
+  const std::size_t count = equations.size();
+  // The last column is the constant term.
+  std::vector rows(count, std::vector(count + 1, Signal::constant(false)));
+  for (std::size_t x = 0; x < count; ++x) {
+    std::vector<Signal>& row = rows[x];
+    for (auto& [monomial, sum] : equations[x]) {
+      row[monomial.empty() ? count : monomial[0]] = gates.signal(std::move(sum));
+    }
+    for (std::size_t open = x + 1; open <= count; ++open) {
+      for (std::size_t i = 0; i < x; ++i) {
+        row[open] = gates.signal({{row[open]}, {row[i], rows[i][open]}});
+      }
+      for (std::size_t i = 0; i < x; ++i) {
+        rows[i][open] = gates.signal({{rows[i][open]}, {rows[i][x], row[open]}});
+      }
+    }
+  }
+  for (std::uint32_t x = 0; x < count; ++x) define(x, {{rows[x][count]}});
+}
+
 }  // namespace
 
-bool solve_least(std::vector<Equation> equations, Gates& gates,
-                 const std::function<Signal(std::uint32_t unknown, Sum formula)>& define,
+bool solve_least(std::vector<Equation> equations, Gates& gates, const Define& define,
                  const Budget& budget) {
+  if (is_dense(equations)) {
+    solve_by_rows(std::move(equations), gates, define);
+    return true;
+  }
   Elimination elimination(std::move(equations), gates);
   const std::vector<std::uint32_t> order = elimination.run(budget);
   std::vector<Signal> values(order.size());

@@ -16,6 +16,7 @@ constexpr std::uint64_t kIdleTicks = 1 << 16;
 constexpr std::size_t kInstancesPerAnswer = 8;
 constexpr std::size_t kAnswersPerNestedCall = 4;
 constexpr std::size_t kIdleStepsPerAnswer = 50;
+constexpr std::size_t kCopiesPerAnswer = 50;
 constexpr std::size_t kStackBytesPerAnswer = 512;
 constexpr std::size_t kTermBytesPerAnswer = 192;
 
@@ -41,6 +42,8 @@ void Machine::poll() {
   check(size, limit, "calls and answers");
   check(recorder_.instances(), limit * kInstancesPerAnswer, "clause instances");
   check(policy_->term_bytes(), limit * kTermBytesPerAnswer, "bytes of terms");
+  // Answers that grow by one item each share their terms, yet take quadratic time.
+  check(heap_.frozen(), limit * kCopiesPerAnswer, "terms copied");
   check(tables_.incomplete(), limit / kAnswersPerNestedCall, "unfinished calls");
   check(ticks_ - idle_since_, limit * kIdleStepsPerAnswer, "steps with no new answer");
   check(stack + found_.size() * kTermBytesPerAnswer, limit * kStackBytesPerAnswer,

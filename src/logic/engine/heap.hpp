@@ -35,6 +35,8 @@ class Heap {
   }
   void clear() { restore({blocks_[0].memory.get()}); }
   [[nodiscard]] std::size_t bytes() const { return bytes_ + trail_.size() * sizeof(void*); }
+  /// The compound terms that `freeze` has gone through.
+  [[nodiscard]] std::size_t frozen() const { return rebuild_.stored(); }
 
   /// For trivially destructible objects whose size is a multiple of 8.
   void* allocate(std::size_t size) {

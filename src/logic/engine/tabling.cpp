@@ -38,6 +38,10 @@ Derivation Machine::finish(const std::vector<std::vector<NodeId>>& answers) {
   }
   tables_ = {};
   Derivation derivation = recorder_.finish(answers, modal);
+  // What goals have asserted goes with this machine.
+  for (Derivation::Instance& instance : derivation.instances) {
+    if (!asserted_ids_.empty() && instance.clause >= asserted_ids_[0]) instance.clause = kNoClause;
+  }
   derivation.unknown = policy_->unknown();
   derivation.ranged = policy_->ranged();
   return derivation;
