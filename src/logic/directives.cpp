@@ -22,7 +22,8 @@ bool is_idle(std::string_view name) {
   constexpr std::string_view kNames =
       " action begin_lpad begin_plp discontiguous encoding end_lpad end_plp initialization kbest"
       " license mc meta_predicate module nocache pita pitaind public redefine_system_predicate"
-      " set_mc set_pita set_problog_flag set_stream style_check thread_local use_rendering viterbi ";
+      " set_mc set_pita set_problog_flag set_stream style_check thread_local use_rendering "
+      "viterbi ";
   return kNames.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 

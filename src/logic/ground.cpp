@@ -77,7 +77,8 @@ double work_of(const EncodingTask& task, const Encoding& encoding, std::span<con
   return inference.work(encoding.network, evidence, variables, task.budget);
 }
 
-/// Many gates over few choices, as for sums of dice, are nearly always wide, and slow even to price.
+/// Many gates over few choices, as for sums of dice, are nearly always wide, and slow even to
+/// price.
 bool has_many_gates(const Encoding& gates) {
   const std::size_t size = gates.network.size();
   std::size_t leaves = 0;
@@ -144,9 +145,10 @@ Derivation derive_with_all_abducibles(const Program& program, std::span<const Te
     }
     if (!newest) return derivation;
     if (round == kMostRounds) {
-      throw LimitError(fmt::format("each abducible leads to another, as far as {}; say which there "
-                                   "are, as in abducible(p(X)) :- q(X)",
-                                   brief(newest)));
+      throw LimitError(
+          fmt::format("each abducible leads to another, as far as {}; say which there "
+                      "are, as in abducible(p(X)) :- q(X)",
+                      brief(newest)));
     }
   }
 }

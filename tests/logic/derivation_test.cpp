@@ -87,7 +87,7 @@ TEST(Derivation, AssumesAbduciblesOrAnyGroundCall) {
 }
 
 TEST(Derivation, NamesNoClauseThatAGoalAsserted) {
-  const Grounded grounded("0.5::a. q :- assertz((b :- a)), b.", "q");
+  const Grounded grounded("0.5::a. b :- fail. q :- assertz((b :- a)), b. r :- assert(s), s.", "q");
   EXPECT_EQ(grounded.lines(), (Lines{"q <- b", "b = a", "a <- *"}));
   EXPECT_TRUE(unknown_calls(grounded.program).empty());
 }
@@ -106,8 +106,7 @@ TEST(Derivation, NamesThePredicateThatGrowsForEver) {
   setenv("ABDUCE_MAX_GROUND", "1", 1);
   for (const char* text :
        {"q :- n(X), X = a.\nn(0). n(s(X)) :- n(X).", "q :- n(0).\nn(X) :- Y is X+1, n(Y).",
-        "q :- n(0).\nn(X) :- between(1, inf, Y), Y < X.",
-        "q :- n(_).\nn(X) :- subset(X, [a])."}) {
+        "q :- n(0).\nn(X) :- between(1, inf, Y), Y < X.", "q :- n(_).\nn(X) :- subset(X, [a])."}) {
     try {
       const Grounded grounded(text, "q");
       ADD_FAILURE() << text;

@@ -26,7 +26,8 @@ void Machine::assert_clause(Term sentence) {
   const LoadOptions options{.budget = budget_};
   Loader(*dynamic_, options).add(sentence);
   if (policy_ && dynamic_->size() > id && dynamic_->clause(id).kind != Clause::Kind::ordinary) {
-    throw InputError("only a directive can assert a probabilistic clause, an abducible or a constraint");
+    throw InputError(
+        "only a directive can assert a probabilistic clause, an abducible or a constraint");
   }
   asserted_.push_back(sentence);
   asserted_ids_.push_back(id);
