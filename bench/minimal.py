@@ -98,8 +98,19 @@ def beside_posteriors(setting: Setting, family: str, size: int) -> Row:
     )
 
 
+def most_probable(setting: Setting, family: str, size: int) -> Row:
+    words: list[str | Path] = [setting.command, "explain", generate(setting, family, size)]
+    words += ["--method", "minimal", "--brief", "--json", "--threads", "1"]
+    ours = time_process(words, setting.patience)
+    note = "exact" if ours and json.loads(ours.output)["exact"] else "not proven"
+    seconds = ours.seconds if ours else None
+    return Row("Poole's five most probable explanations", f"{family} {size}", seconds, note=note)
+
+
 def run(setting: Setting) -> Iterator[Row]:
     yield beside_clingo(setting, "adder", 64, 0)
     for family, size in [("adder", 128), ("services", 800)]:
         yield beside_clingo(setting, family, size, 10)
         yield beside_posteriors(setting, family, size)
+    for family, size in [("smokers", 16), ("noisyor", 120), ("services", 800)]:
+        yield most_probable(setting, family, size)

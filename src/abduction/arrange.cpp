@@ -24,7 +24,7 @@ class Arranger {
   Arranger(const Circuit& circuit, std::span<const Input> inputs)
       : circuit_(circuit),
         inputs_(inputs),
-        readers_(circuit),
+        readers_(readers_of(circuit)),
         strata_(circuit.strata()),
         stratum_of_(circuit.size()),
         gate_of_(inputs.size()) {

@@ -83,6 +83,7 @@ Candidates under_constraints(const Encoding& encoding, const Quota& quota, const
   constraints.circuit.required = {kept};
   Problem problem = encoding.problem;
   Circuit& circuit = problem.circuit;
+  problem.sufficient = circuit.required;
   circuit.required.pop_back();
   const Wire observed = circuit.fold(Circuit::Kind::all, circuit.required);
   circuit.required = {circuit.fold(Circuit::Kind::any, !kept, observed)};

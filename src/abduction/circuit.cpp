@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "logic/graph.hpp"
 
@@ -51,17 +50,14 @@ std::vector<Circuit::Stratum> Circuit::strata() const {
   return strata;
 }
 
-Readers::Readers(const Circuit& circuit) : starts_(circuit.size() + 1) {
+Readers readers_of(const Circuit& circuit) {
+  std::vector<Readers::Pair> pairs;
   for (GateId gate = 0; gate < circuit.size(); ++gate) {
-    for (const Wire operand : circuit.operands(gate)) ++starts_[operand.gate()];
-  }
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  readers_.resize(starts_.back());
-  for (GateId gate = circuit.size(); gate-- > 0;) {
     for (const Wire operand : circuit.operands(gate)) {
-      readers_[--starts_[operand.gate()]] = Wire(gate, operand.negated());
+      pairs.emplace_back(operand.gate(), Wire(gate, operand.negated()));
     }
   }
+  return {circuit.size(), pairs};
 }
 
 Circuit sorted(const Circuit& circuit, std::vector<Wire>* places) {

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/lists.hpp"
+
 namespace abduce::abduction {
 
 using GateId = std::uint32_t;
@@ -95,18 +97,8 @@ class Circuit {
 };
 
 /// For each gate, the gates that read it; negated where they read its negation.
-class Readers {
- public:
-  explicit Readers(const Circuit& circuit);
-
-  [[nodiscard]] std::span<const Wire> operator[](GateId gate) const {
-    return {readers_.data() + starts_[gate], starts_[gate + 1] - starts_[gate]};
-  }
-
- private:
-  std::vector<std::uint32_t> starts_;
-  std::vector<Wire> readers_;
-};
+using Readers = Lists<Wire>;
+Readers readers_of(const Circuit& circuit);
 
 /// The gates that the required wires depend on: each after its operands, and each cycle together.
 /// `places`, if given, receives where each gate went; `kFalse` if it was left out.

@@ -9,7 +9,10 @@ namespace {
 class Compiler {
  public:
   Compiler(const Circuit& circuit, Diagrams& diagrams)
-      : circuit_(circuit), diagrams_(diagrams), readers_(circuit), values_(circuit.size()) {}
+      : circuit_(circuit),
+        diagrams_(diagrams),
+        readers_(readers_of(circuit)),
+        values_(circuit.size()) {}
 
   Node run(Direction direction) {
     std::vector<Node> definitions(circuit_.size());

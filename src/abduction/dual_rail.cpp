@@ -24,7 +24,7 @@ class Rails {
   explicit Rails(const Problem& problem)
       : inputs_(problem.inputs),
         circuit_(by_value(problem)),
-        readers_(circuit_),
+        readers_(readers_of(circuit_)),
         gate_of_(inputs_.size()),
         wanted_(2 * std::size_t{circuit_.size()}),
         worst_(wanted_.size(), kAll),

@@ -5,7 +5,10 @@
 namespace abduce::abduction {
 
 Evaluation::Evaluation(const Circuit& circuit)
-    : circuit_(circuit), strata_(circuit.strata()), readers_(circuit), values_(circuit.size()) {}
+    : circuit_(circuit),
+      strata_(circuit.strata()),
+      readers_(readers_of(circuit)),
+      values_(circuit.size()) {}
 
 void Evaluation::run(std::span<const Lanes> inputs) {
   for (const Circuit::Stratum& stratum : strata_) {

@@ -26,7 +26,6 @@ class Evaluation {
   }
   /// The worlds in which every required wire is true.
   [[nodiscard]] Lanes satisfied() const;
-  [[nodiscard]] const Readers& readers() const { return readers_; }
   [[nodiscard]] const std::vector<Circuit::Stratum>& strata() const { return strata_; }
 
  private:

@@ -20,7 +20,8 @@ namespace {
 constexpr double kDefaultSeconds = 60;
 /// How many further sets of the same cost compete for the last places.
 constexpr std::size_t kMostTies = 250;
-/// Past this many explanations, or with all asked for, proofs go on only while they are short.
+/// Past this many explanations or the time limit, or with all asked for, proofs go on only while
+/// they are short.
 constexpr std::size_t kAlwaysProved = 1000;
 constexpr std::size_t kMostProofSteps = 50'000;
 /// Mean courses that differ by less are equal but for rounding.
@@ -185,10 +186,9 @@ class Explainer {
     const Budget budget = budget_.without_deadline();
     std::size_t steps = 0;
     for (std::size_t index = 0; index < candidates.size(); ++index) {
-      const bool promised = index < std::min(request_.k, kAlwaysProved);
-      if (index > 0 && (budget_.expired() || (!promised && steps > kMostProofSteps))) {
-        result_.notes.push_back(
-            fmt::format("Proofs are given for the first {}.", counted(index, "explanation")));
+      const bool promised = index < std::min(request_.k, kAlwaysProved) && !budget_.expired();
+      if (!promised && steps > kMostProofSteps) {
+        result_.notes.push_back(fmt::format("Proofs stop after explanation {}.", index));
         return;
       }
       Proofs proofs = finder.prove(candidates[index].set.members, budget);

@@ -28,6 +28,8 @@ struct Problem {
   Goal goal = Goal::models;
   /// By input: the wire that says that its choice takes that value; `kFalse` if none does.
   std::vector<Wire> taken;
+  /// If any: wires that entail the requirements, and are easier to find good implicants of.
+  std::vector<Wire> sufficient;
 };
 
 /// What a set is ranked by: the more probable first, and then the smaller. Surprise is -ln P in

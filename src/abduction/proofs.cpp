@@ -10,6 +10,9 @@ using logic::AtomId;
 using logic::InstanceId;
 using logic::ModelFinder;
 
+/// Past this, any world in which the set explains will do for its proof.
+constexpr double kStepsToComplete = 1e7;
+
 /// Writes out the trees of one model. Under an atom that the assumptions made false it gives why:
 /// for each way in which the atom would have held, the goal that now fails.
 class ProofFinder::Walk {
@@ -163,7 +166,8 @@ std::vector<Lanes> ProofFinder::world_of(std::span<const InputId> set, const Bud
     fixed[member] = true;
   }
   completion.circuit = encoding_.with_fixed(fixed);
-  for (const CostedSet& more : search(completion, {.k = 1}, budget).sets) {
+  for (const CostedSet& more :
+       search(completion, {.k = 1, .steps = kStepsToComplete}, budget).sets) {
     for (const InputId member : more.members) world[member] = 1;
   }
   return world;

@@ -18,8 +18,8 @@ constexpr double kFirstStepsForEachGate = 500;
 constexpr double kGrowth = 4;
 /// The rest of the time is kept for finding good sets, should the best not be proven.
 constexpr double kExactShare = 0.8;
-/// A fraction of a second past the limit is better than no answer.
-constexpr double kOvertimeSteps = 5'000'000;
+/// A second or two past the limit is better than no answer.
+constexpr double kOvertimeSteps = 20'000'000;
 /// For telling whether the rails are complete, which is tried once.
 constexpr double kStepsForRails = 1e8;
 /// A few seconds' worth, for a search that cannot prove its sets the best.
@@ -169,10 +169,10 @@ class Portfolio {
     if (result_.more_ties) return;
     result_.stopped = true;
     if (!sets.empty()) result_.bound = sets.back().cost;
-    if (wide_) result_.bound = std::max(result_.bound, wide_->bound());
-    if (wide_ && !wide_->exact()) {
-      wide_->run({.k = std::max<std::size_t>(quota_.k, 1)}, budget_.portion(0.5),
-                 std::min(quota_.steps, kStepsForGoodSets));
+    if (wide_) {
+      result_.bound = std::max(result_.bound, wide_->bound());
+      wide_->seek_good_sets(std::max<std::size_t>(quota_.k, 1), budget_.portion(0.7),
+                            std::min(quota_.steps, kStepsForGoodSets));
     }
     if (!add_unproven({budget_, quota_.steps}) && sets.empty() && !budget_.cancelled()) {
       add_unproven({budget_.without_deadline(), kOvertimeSteps});
@@ -185,8 +185,8 @@ class Portfolio {
   bool add_unproven(Effort effort) {
     try {
       if (wide_) {
-        // Of sets that come in no order, the more the better.
-        const std::size_t spare = wide_->exact() ? quota_.ties : 0;
+        // Sets of abducibles come in no order, so the more the better.
+        const std::size_t spare = problem_.goal == Goal::models ? quota_.ties : 0;
         wide_->add_good_sets(result_.sets, std::max<std::size_t>(quota_.k + spare, 1), effort);
       } else if (result_.sets.empty() && !function_.empty()) {
         const auto set = greedy_score(function_, level_weights(layout_, problem_.inputs), effort);

@@ -10,7 +10,10 @@ namespace {
 class Propagation {
  public:
   explicit Propagation(const Circuit& circuit)
-      : circuit_(circuit), readers_(circuit), values_(circuit.size()), open_(circuit.size()) {
+      : circuit_(circuit),
+        readers_(readers_of(circuit)),
+        values_(circuit.size()),
+        open_(circuit.size()) {
     for (GateId gate = 0; gate < circuit.size(); ++gate) {
       open_[gate] = circuit.operands(gate).size();
       if (!circuit.is_input(gate)) inspect(gate);

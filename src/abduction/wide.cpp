@@ -1,6 +1,9 @@
 #include "abduction/wide.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "abduction/neighbourhoods.hpp"
 
 namespace abduce::abduction {
 namespace {
@@ -15,12 +18,20 @@ bool finishes(Effort effort, Attempt attempt) {
   }
 }
 
+DualRail rails_of(const Problem& problem, Effort& effort) {
+  if (problem.goal == Goal::models) return {simplified(problem.circuit), true};
+  DualRail rails = dual_rail(problem, effort);
+  if (rails.complete || problem.sufficient.empty()) return rails;
+  Problem easier = problem;
+  easier.circuit.required = problem.sufficient;
+  return {dual_rail(easier, effort).circuit, false};
+}
+
 }  // namespace
 
 WideSearch::WideSearch(const Problem& problem, Effort& effort)
     : problem_(problem),
-      rails_(problem.goal == Goal::models ? DualRail{simplified(problem.circuit), true}
-                                          : dual_rail(problem, effort)),
+      rails_(rails_of(problem, effort)),
       cores_(rails_.circuit, problem.inputs) {}
 
 bool WideSearch::run(const Quota& quota, const Budget& budget, double steps) {
@@ -43,20 +54,32 @@ Cost WideSearch::bound() const {
   return problem_.goal == Goal::models ? Cost{0, cores_.bound()} : Cost{cores_.bound()};
 }
 
+void WideSearch::seek_good_sets(std::size_t count, const Budget& budget, double steps) {
+  if (problem_.goal == Goal::models) return;
+  if (!exact()) run({count}, budget.portion(0.25), steps / 4);
+  if (!found().empty()) return;
+  finishes({budget, steps}, [&](Effort& effort) {
+    std::optional<CostedSet> start = cores_.any_other(effort);
+    if (!start) return;
+    improved_ = {std::move(*start)};
+    improve_by_regions(rails_.circuit, problem_.inputs, improved_, effort);
+  });
+}
+
 void WideSearch::add_good_sets(std::vector<CostedSet>& sets, std::size_t count, Effort& effort) {
-  const auto add = [&](CostedSet set) {
-    if (!exact()) set = without_spare_choices(std::move(set), effort);
+  const auto add = [&](CostedSet set, bool minimal) {
+    if (sets.size() >= count) return;
+    if (!minimal) set = without_spare_choices(std::move(set), effort);
     if (std::ranges::find(sets, set.members, &CostedSet::members) == sets.end()) {
       sets.push_back(std::move(set));
     }
   };
-  for (const CostedSet& set : found()) {
-    if (sets.size() < count) add(set);
-  }
+  for (const CostedSet& set : found()) add(set, exact());
+  for (const CostedSet& set : std::views::reverse(improved_)) add(set, false);
   while (sets.size() < count) {
     std::optional<CostedSet> set = cores_.any_other(effort);
     if (!set) return;
-    add(std::move(*set));
+    add(std::move(*set), exact());
   }
 }
 

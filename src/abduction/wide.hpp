@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "abduction/cores.hpp"
@@ -20,7 +19,7 @@ class WideSearch {
   WideSearch& operator=(const WideSearch&) = delete;
   ~WideSearch() = default;
 
-  /// Whether `run` finds the best sets. If not, it only makes `good_sets` better.
+  /// Whether `run` finds the best sets.
   [[nodiscard]] bool exact() const { return rails_.complete; }
   /// Gives each search so many more steps. True once one has met the quota, or found every set.
   bool run(const Quota& quota, const Budget& budget, double steps);
@@ -29,6 +28,8 @@ class WideSearch {
   /// No set that is yet to be found costs less.
   [[nodiscard]] Cost bound() const;
 
+  /// Once the best sets are given up on, looks for cheap ones for `add_good_sets` to start from.
+  void seek_good_sets(std::size_t count, const Budget& budget, double steps);
   /// Adds other minimal sets, cheap or not, until there are `count`. Throws `GaveUp`.
   void add_good_sets(std::vector<CostedSet>& sets, std::size_t count, Effort& effort);
 
@@ -40,6 +41,8 @@ class WideSearch {
   DualRail rails_;
   CoreSearch cores_;
   std::optional<PartitionSearch> partition_;
+  /// Implicants that may not be minimal, the cheapest last.
+  std::vector<CostedSet> improved_;
   /// Of the worlds in which the requirements fail.
   Circuit failure_;
   std::optional<Solver> refuter_;

@@ -58,11 +58,6 @@ class Diagrams {
   Node function(Level level, Node low, Node high);
   /// `condition` must be Boolean.
   Node if_then_else(Node condition, Node then, Node otherwise);
-  /// `f` once the variable of a level, at or above its top, is set.
-  [[nodiscard]] Node cofactor(Node f, Level level, bool high) const {
-    const Branching& top = nodes_[f];
-    return top.level != level ? f : high ? top.high : top.low;
-  }
   /// `f` with the Boolean `definition`, which tests only earlier levels, put in place of `level`.
   Node compose(Node f, Level level, Node definition);
   /// `f` with each level that has a weight for low and for high summed out.
@@ -105,6 +100,11 @@ class Diagrams {
   Node leaf(Weight weight);
   Node family(Level level, Node low, Node high);
   [[nodiscard]] Level level(Node node) const { return nodes_[node].level; }
+  /// `f` once the variable of a level, at or above its top, is set.
+  [[nodiscard]] Node cofactor(Node f, Level level, bool high) const {
+    const Branching& top = nodes_[f];
+    return top.level != level ? f : high ? top.high : top.low;
+  }
   [[nodiscard]] Node subfamily(Node sets, Level level, bool high) const;
   [[nodiscard]] Node at_value(Node f, Levels choice, std::uint32_t value) const;
   Node mix(Node low, Node high, std::array<Weight, 2> weights, std::uint32_t name);

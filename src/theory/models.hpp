@@ -43,14 +43,11 @@ class ShrinkingModel {
   /// Undoes the last `remove` that is still in force.
   void restore();
   void restore_to(std::size_t depth);
-  [[nodiscard]] std::size_t depth() const { return levels_.size(); }
 
   [[nodiscard]] bool has(Node node) const { return reason_[node] != kNone; }
   [[nodiscard]] bool has_clause(ClauseIndex clause) const {
     return clause == kBackground || !out_[clause];
   }
-  /// An instance that derives `node`; following these never leads in a circle.
-  [[nodiscard]] InstanceId reason(Node node) const { return reason_[node]; }
   [[nodiscard]] std::span<const ClauseIndex> removed() const { return removed_; }
   [[nodiscard]] std::span<const Node> lost() const { return lost_; }
   /// Whether putting `clause` back would derive nothing new.
@@ -74,6 +71,7 @@ class ShrinkingModel {
   const Derivations& graph_;
   Effort& effort_;
   std::vector<bool> out_;
+  /// By node, an instance that derives it; following these never leads in a circle.
   std::vector<InstanceId> reason_;
   std::vector<Change> changes_;
   std::vector<Level> levels_;

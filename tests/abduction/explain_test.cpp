@@ -8,7 +8,9 @@
 #include <random>
 
 #include "abduce/error.hpp"
-#include "abduction/search.hpp"
+#include "abduction/encoding.hpp"
+#include "abduction/neighbourhoods.hpp"
+#include "abduction/wide.hpp"
 #include "theory/appraiser.hpp"
 
 namespace abduce::abduction {
@@ -297,6 +299,28 @@ TEST(Scale, ReasoningByCasesInAWideProgramStillGivesMinimalSets) {
   EXPECT_FALSE(result.ranking.exact);
   const std::vector<std::string>& claims = result.ranking.explanations.at(0).claims;
   EXPECT_EQ(claims.front(), "b");
+}
+
+TEST(Scale, AConstraintOnAWideProgramLeavesAGoodSet) {
+  const std::string text = noisy_ors(100, 120);
+  const Result free = explain(text, {.k = 1});
+  const Result kept = explain(text + ":- has(1), has(2), has(3).", {.k = 1, .steps = 4'000'000});
+  EXPECT_NEAR(*kept.ranking.explanations.at(0).log_joint,
+              *free.ranking.explanations.at(0).log_joint, 0.5);
+}
+
+TEST(Scale, RegionsMakeAPoorSetNearlyTheBest) {
+  const logic::Program program =
+      logic::load_program(Source::from_text(noisy_ors(100, 120), "t.pl"));
+  const Encoding encoding(program, {logic::stated_evidence(program, {})}, {});
+  const std::vector<Input>& inputs = encoding.problem.inputs;
+  Effort effort({}, Effort::kUnlimited);
+  const Circuit rails = dual_rail(encoding.problem, effort).circuit;
+  std::vector<CostedSet> models{CoreSearch(rails, inputs).any_other(effort).value()};
+  improve_by_regions(rails, inputs, models, effort);
+  const double best = search(encoding.problem, {.k = 1}, {}).sets.at(0).cost.probability().log();
+  EXPECT_LT(models.front().cost.probability().log(), best - 20);
+  EXPECT_NEAR(models.back().cost.probability().log(), best, 2);
 }
 
 TEST(Scale, ACancelledSearchIsRefused) {
