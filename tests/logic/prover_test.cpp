@@ -185,6 +185,7 @@ TEST(Loader, RunsTheDirectivesThatChangeTheDatabase) {
 TEST(Prover, SharesOneLibraryThatNoProgramChanges) {
   const auto clauses = [](const Program& program) {
     std::vector<std::size_t> counts;
+    counts.reserve(program.size());
     for (ClauseId id = 0; id < program.size(); ++id) {
       counts.push_back(program.clauses_of(program.clause(id).head.functor()).size());
     }
