@@ -118,6 +118,12 @@ void expect_from_wide_searches(const Encoding& encoding, const Circuit& circuit,
     EXPECT_TRUE(std::ranges::is_sorted(*found, {}, [](auto& set) { return set.cost.total(); }));
   }
 
+  PartitionSearch best_two(circuit, encoding.problem.inputs, effort);
+  best_two.run({.k = 2}, effort);
+  const auto total = [](const CostedSet& set) { return set.cost.total(); };
+  const auto first = std::span(in_order.found()).first(std::min<std::size_t>(2, wanted.size()));
+  EXPECT_TRUE(std::ranges::equal(best_two.found(), first, {}, total, total));
+
   CoreSearch unordered(circuit, encoding.problem.inputs);
   std::vector<CostedSet> sets;
   while (auto set = unordered.any_other(effort)) sets.push_back(*set);
