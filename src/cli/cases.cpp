@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <memory>
 
 #include "abduce/cases.hpp"
@@ -21,14 +20,6 @@ struct Arguments {
   std::string output;
   CaseOptions options;
 };
-
-void check_output(const std::string& output, std::initializer_list<std::string> inputs) {
-  for (const std::string& input : inputs) {
-    if (std::error_code missing; std::filesystem::equivalent(output, input, missing)) {
-      throw UsageError(fmt::format("--output would overwrite {}; name a new file", input));
-    }
-  }
-}
 
 /// A file's extension outranks --json, which may be meant for the summary alone.
 OutputFormat row_format(const std::string& output, OutputFormat asked) {
@@ -69,7 +60,7 @@ int run(Session& session, const Model& model, const Arguments& arguments) {
   if (rows_printed) {
     sink.write = [&](std::string_view lines) { session.print(lines); };
   } else if (!arguments.output.empty() && arguments.output != "-") {
-    check_output(arguments.output, {table, model.loaded().name()});
+    check_output_file(arguments.output, {table, model.loaded().name()});
     file.emplace(arguments.output);
     sink.write = [&](std::string_view lines) { file->write(lines); };
   }
@@ -99,7 +90,7 @@ CasesRun add_case_options(Command& command, Answer::Kind kind) {
   command.option("-o,--output", "FILE", arguments->output,
                  "With --cases: write the rows here, and print a summary");
   return [arguments](Session& session, const Model& model, const Question& question,
-                     const ExplainOptions& explain) -> std::optional<int> {
+                     const ExplainOptions& explain, bool drawing) -> std::optional<int> {
     CaseOptions& asked = arguments->options;
     if (!arguments->table) {
       if (!arguments->output.empty()) {
@@ -108,6 +99,7 @@ CasesRun add_case_options(Command& command, Answer::Kind kind) {
       if (asked.truth.empty() && asked.keep.empty()) return {};
       throw UsageError("--truth and --keep need a table: give one with --cases FILE");
     }
+    if (drawing) throw UsageError("--dot draws one case, so it cannot go with --cases");
     asked.question = question;
     asked.explain = explain;
     return run(session, model, *arguments);

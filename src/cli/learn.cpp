@@ -1,7 +1,5 @@
 #include "abduce/learn.hpp"
 
-#include <fmt/core.h>
-
 #include <exception>
 #include <filesystem>
 #include <memory>
@@ -27,7 +25,8 @@ void check_output(const Arguments& arguments) {
   if (!arguments.output) return;
   const fs::path output = *arguments.output;
   const fs::path task = arguments.task;
-  std::vector<fs::path> inputs = {task, arguments.test.value_or(""), arguments.bias.value_or("")};
+  std::vector<std::string> inputs = {task, arguments.test.value_or(""),
+                                     arguments.bias.value_or("")};
   for (const char* extension : {".f", ".n"}) {
     inputs.push_back(fs::path(task).replace_extension(extension));
   }
@@ -37,11 +36,7 @@ void check_output(const Arguments& arguments) {
       name.ends_with(".f") || name.ends_with(".n")) {
     inputs.push_back(task / output.filename());
   }
-  for (const fs::path& input : inputs) {
-    if (std::error_code ignored; fs::equivalent(input, output, ignored)) {
-      throw UsageError(fmt::format("-o would replace {}, which the task needs", input.string()));
-    }
-  }
+  check_output_file(output, inputs);
 }
 
 int run_learn(Arguments& arguments, Session& session) {

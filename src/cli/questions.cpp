@@ -103,8 +103,8 @@ int run(Session& session, Answer::Kind kind, Arguments& arguments, const CasesRu
   }
   const Model model = load(session, arguments);
   if (const auto status =
-          cases ? cases(session, model, question, arguments.explain) : std::nullopt) {
-    if (!arguments.dot_file.empty()) session.note("--dot draws one case, so it drew nothing here.");
+          cases ? cases(session, model, question, arguments.explain, !arguments.dot_file.empty())
+                : std::nullopt) {
     return *status;
   }
   const Answer answer = ask(model, kind, arguments);

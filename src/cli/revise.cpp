@@ -12,7 +12,6 @@
 #include <ranges>
 
 #include "abduce/error.hpp"
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/theory_options.hpp"
@@ -41,16 +40,14 @@ std::vector<Action> to_actions(const std::string& text) {
 
 /// Fails before the work is done, and before the theory can replace one of the other inputs.
 void check_output(const Arguments& arguments) {
-  if (arguments.output.empty() || arguments.output == "-") return;
+  if (arguments.output.empty()) return;
   const ReviseOptions& options = arguments.options;
+  std::vector<std::string> inputs;
   for (const auto& input :
        {options.background, options.examples, options.bias, arguments.observations}) {
-    std::error_code ignored;
-    if (input && std::filesystem::equivalent(input->name, arguments.output, ignored)) {
-      throw UsageError(fmt::format("-o would replace {}, which is not a theory", input->name));
-    }
+    if (input) inputs.push_back(input->name);
   }
-  const OutputFile trial(arguments.output);
+  check_output_file(arguments.output, inputs);
 }
 
 void save(const Revision& revision, const Arguments& arguments, Session& session) {

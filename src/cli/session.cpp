@@ -78,6 +78,19 @@ std::size_t to_bytes(const std::string& text) {
 
 }  // namespace
 
+void check_output_file(const std::string& file, const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  // To open a pipe on trial would end its reader's input.
+  if (file == "-" || std::filesystem::is_other(file, ignored)) return;
+  for (const std::string& input : inputs) {
+    if (std::filesystem::equivalent(file, input, ignored)) {
+      throw UsageError(
+          fmt::format("-o would replace {}, which is an input; name a new file", input));
+    }
+  }
+  const OutputFile trial(file);
+}
+
 void check_report_file(const std::string& file, std::initializer_list<std::string_view> extensions,
                        std::string_view start) {
   namespace fs = std::filesystem;
@@ -90,7 +103,7 @@ void check_report_file(const std::string& file, std::initializer_list<std::strin
     throw UsageError(fmt::format("{} exists and is not a report; name a new file, such as report{}",
                                  file, *extensions.begin()));
   }
-  const OutputFile trial(file);
+  check_output_file(file, {});
 }
 
 Session::Session() = default;

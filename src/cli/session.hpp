@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "abduce/limits.hpp"
 #include "abduce/report.hpp"
@@ -65,6 +66,9 @@ class Session {
   bool progress_shown_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// Fails now, and not after the work, if `file` cannot be written or is one of `inputs`.
+void check_output_file(const std::string& file, const std::vector<std::string>& inputs);
 
 /// Fails now, and not after the work, if a report cannot be written to `file`, or would replace a
 /// file of another kind: one whose name has none of `extensions`, and that `start` does not begin.

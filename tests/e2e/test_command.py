@@ -192,3 +192,13 @@ def test_version(abduce: Abduce) -> None:
     name, version = abduce.text("--version").split()
     assert name == "abduce"
     assert f'"{version}"' in (abduce.root / "include/abduce/version.hpp").read_text()
+
+
+def test_no_output_replaces_an_input_or_comes_too_late(abduce):
+    table = ["query", "examples/pump.xdsl", "--cases", "examples/pump-cases.csv"]
+    for target in ("examples/pump-cases.csv", "./examples/pump.xdsl"):
+        assert "which is an input" in abduce.run(*table, "-o", target, status=2).stderr
+    assert "cannot go with --cases" in abduce.run(*table, "--dot", "a.dot", status=2).stderr
+    learning = abduce.run("learn", "examples/recalls", "-o", "no/such/folder.pl", status=1)
+    assert "cannot write it" in learning.stderr
+    assert not learning.stdout
