@@ -1,11 +1,14 @@
 #include "explain/answers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "abduce/error.hpp"
+#include "base/text.hpp"
 #include "explain/clash.hpp"
 #include "explain/measures.hpp"
 #include "explain/methods/methods.hpp"
@@ -44,6 +47,7 @@ class Draft {
           (inquiry.after.total / (network.markov ? 1 : inquiry.before.total)).log();
     }
     list_hypotheses();
+    if (network.from_program) note_idle_findings();
   }
 
   /// Positions in the answer of the best `most` hypotheses that are not merely listed.
@@ -74,6 +78,24 @@ class Draft {
   Answer answer;
 
  private:
+  /// To deny a misspelt atom is no error, since whatever a program cannot prove is false.
+  void note_idle_findings() {
+    const Network& network = inquiry_.network();
+    std::vector<std::string> atoms;
+    for (const Observation& finding : inquiry_.evidence) {
+      const Variable& variable = network.variable(finding.variable);
+      const Factor* table = network.conditional(finding.variable);
+      if (variable.kind == Variable::Kind::atom && inquiry_.interventions.empty() &&
+          table != nullptr && table->values.size() == 2 && table->values[1] == 0) {
+        atoms.push_back(variable.name);
+      }
+    }
+    if (atoms.empty()) return;
+    answer.notes.push_back(fmt::format(
+        "Nothing in the program can make {} true, so denying it says nothing; is it misspelt?",
+        listed(atoms, "or", 5)));
+  }
+
   void list_hypotheses() {
     const Network& network = inquiry_.network();
     std::vector<std::size_t> slot(network.size());

@@ -17,6 +17,7 @@ constexpr double kHopeless = 1e30;       // entries; giving up here bounds the s
 constexpr double kStepsPerEntry = 0.15;  // spent on the order, for each entry that it will cost
 constexpr double kMostSteps = 2e8;       // for each use, up to kMostUses
 constexpr double kMostUses = 4;
+constexpr double kWorthPolling = 1e9;  // entries; a pass is quick until its cliques are large
 
 enum class Score { weighted_fill, fill, volume, fill_by_degree };
 
@@ -48,8 +49,9 @@ class Pass {
     }
   }
 
-  /// Eliminates all that is left; false as soon as the cost passes `limit`.
-  bool finish(const Heuristic& heuristic, std::minstd_rand& random, double limit) {
+  /// Eliminates all that is left; false as soon as the cost passes `limit`, or the budget ends.
+  bool finish(const Heuristic& heuristic, std::minstd_rand& random, double limit,
+              const Budget& budget) {
     constexpr float kBehindTheFront = 1e4;
     heuristic_ = heuristic;
     standings_.resize(graph_.size());
@@ -71,7 +73,7 @@ class Pass {
           continue;
         }
         take(best.axis);
-        if (order_.cost >= limit) return false;
+        if (order_.cost >= limit || (order_.cost > kWorthPolling && budget.expired())) return false;
         graph_.drain_touched([&](Axis other) {
           standings_[other].handicap = 1;
           offer(other);
@@ -181,7 +183,7 @@ void improve(const EliminationGraph& core, const std::vector<bool>& late, double
       for (const Axis axis : std::span(best.axes).first(random() % best.axes.size()))
         pass.take(axis);
     }
-    if (pass.finish(heuristic_for(attempt), random, std::min(best.cost, kHopeless))) {
+    if (pass.finish(heuristic_for(attempt), random, std::min(best.cost, kHopeless), budget)) {
       if (order.cost < 0.97 * best.cost) last_gain = attempt;
       best = std::move(order);
     }
@@ -215,7 +217,7 @@ Order find_order(const Shape& shape, const OrderOptions& options, const Budget& 
   EliminationGraph core = graph.remainder(left);
   Order rest;
   std::minstd_rand random;  // unused without noise
-  if (!Pass(core, left_late, rest).finish({}, random, kHopeless)) rest.cost = kInfinity;
+  if (!Pass(core, left_late, rest).finish({}, random, kHopeless, budget)) rest.cost = kInfinity;
   if (kStepsPerEntry * options.uses * rest.cost > 2 * core.steps()) {
     improve(graph.remainder(left), left_late, options.uses, budget, rest);
   }

@@ -33,6 +33,13 @@ TEST(Model, GoesByTheExtensionBeforeItReadsTheBytes) {
             std::string::npos);
 }
 
+TEST(Model, NotesADenialThatNoClauseCouldContradict) {
+  const Model model =
+      Model::parse("0.2::down(shop). alert(S) :- down(S). query(down(shop)).", "pl");
+  EXPECT_TRUE(model.query({{"\\+alert(shop)"}}).notes.empty());
+  EXPECT_NE(model.query({{"\\+alert(shopp)"}}).notes.at(0).find("alert(shopp)"), std::string::npos);
+}
+
 TEST(Model, SaysWhichPredicatesNextCouldNotList) {
   const Model model =
       Model::parse("0.2::rain. wet :- rain. above(X, Y) :- X > Y. query(rain).", "pl");
