@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce {
@@ -35,7 +36,8 @@ std::string to_json(const Appraisal& appraisal) {
 
 Document layout(const Appraisal& appraisal, const RenderOptions& options) {
   const bool rivals = appraisal.theories.size() > 1;
-  Document document(rivals ? "Rival theories" : "Appraisal of " + appraisal.theories.front().file);
+  Document document(rivals ? "Rival theories"
+                           : "Appraisal of " + file_name(appraisal.theories.front().file));
   if (rivals) {
     document.heading("Rival theories", fmt::format("the consistent ones first, then by {}",
                                                    criterion_name(appraisal.criterion)));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "theory/courses.hpp"
 #include "theory/exceptions.hpp"
@@ -27,8 +28,8 @@ double mean(std::span<const double> values) {
 class Assessor {
  public:
   Assessor(const Derivations& graph, std::span<const Node> examples,
-           std::span<const std::size_t> lengths, const AssessOptions& options, const Budget& budget)
-      : graph_(graph), examples_(examples), options_(options), budget_(budget) {
+           std::span<const std::size_t> lengths, const AssessOptions& options, Budget budget)
+      : graph_(graph), examples_(examples), options_(options), budget_(std::move(budget)) {
     for (const std::size_t length : lengths) {
       const auto clause = static_cast<ClauseIndex>(result_.clauses.size());
       result_.clauses.push_back({.length = length, .idle = graph.instances_of(clause).empty()});
@@ -45,8 +46,11 @@ class Assessor {
     if (options_.courses && !examples_.empty()) reinforce();
     if (options_.exceptions || options_.separability) {
       const Derivations compact = compress(graph_);
-      if (options_.exceptions) find_exceptions(compact);
+      // Exceptions are more often the hard part, so they go last and get all the time that is left.
+      const Budget whole = std::exchange(budget_, budget_.portion(options_.exceptions ? 0.5 : 1));
       if (options_.separability) separate(compact);
+      budget_ = whole;
+      if (options_.exceptions) find_exceptions(compact);
     }
     return std::move(result_);
   }
@@ -122,8 +126,7 @@ class Assessor {
     }
     weigh_clauses(compact, credits);
     // Two searches share it.
-    Effort searching(budget_.portion(options_.separability ? 0.4 : 1),
-                     3 * effort(compact, 1).left());
+    Effort searching(budget_, 3 * effort(compact, 1).left());
     const GreatestException found =
         find_greatest_exception(compact, credits, options_.settings.exception_mode, searching);
     result_.exact = result_.exact && found.atoms == found.at_most;
@@ -227,7 +230,7 @@ class Assessor {
   const Derivations& graph_;
   std::span<const Node> examples_;
   const AssessOptions& options_;
-  const Budget& budget_;
+  Budget budget_;
   TheoryAppraisal result_;
   bool courses_exact_ = true;
 };
