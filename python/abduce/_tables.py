@@ -94,6 +94,7 @@ def _run(
     model: _core.Model, cases: Cases, arguments: dict[str, Any]
 ) -> tuple[list[tuple[Any, Any]], "list[_core.Column]", CaseSummary]:
     """The input's columns that were not read, the answer's, and the summary."""
+    arguments = arguments | {"rank": None}  # a table is always ranked by posterior
     if isinstance(cases, str | os.PathLike):
         passed, (answers, summary) = [], _core.answer_file(model, cases, arguments)
     else:

@@ -22,6 +22,7 @@ class Hypothesis(Record):
     likelihood: Measure
     overlap: Measure
     product: Measure
+    short_name: str
     variable: str
     normal: bool
     findings: list[FindingWeight]
@@ -147,6 +148,7 @@ class Answer(Result, Ranking):
     hypotheses_chosen: bool
     hypotheses: list[Hypothesis]
     pairs: list[Pair]
+    other_pairs: list[Pair]
     tests: list[Test]
     conflict: Conflict | None
     simplifications: list[Simplification]
@@ -261,3 +263,13 @@ class CaseSummary(Result):
     hypotheses: list[Tally]
     score: Score | None
     notes: list[str]
+
+    def _tables(self) -> tuple[type[Record], dict[str, Any]]:
+        data = self.to_dict()
+        return _ScoredCases, data | data.get("score", {})
+
+
+class _ScoredCases(Score):
+    """The tables of a summary, with those of its score."""
+
+    hypotheses: list[Tally]

@@ -24,6 +24,7 @@ class ClauseAppraisal(Record):
     proofs: int | None
     proofs_at_most: int | None
     reinforcement: Measure
+    idle: bool | None
     patch: bool | None
     lost: Loss | None
 

@@ -145,7 +145,7 @@ class Model:
             examples: For "minimal", a file of `pos` and `neg` examples to judge assumptions by.
             background: For "minimal", a file of clauses that are trusted.
             min_information: For the trees, a branch ends when no variable tells this many bits.
-            min_probability: For "tree", a branch ends when it is less probable than this.
+            min_probability: For the trees, a branch ends when it is less probable than this.
             relevant: For "frugal", the variables to sum out.
             samples: For "frugal", how many samples to draw; 1000 by default.
             seed: For "frugal", the seed of the samples.
@@ -194,7 +194,6 @@ class Model:
         keep: Names | None = None,
         do: "Findings | None" = None,
         normal: "Findings | None" = None,
-        rank: Rank = "posterior",
         prior: float | None = None,
         threads: int | None = None,
         time_limit: float | None = None,
@@ -228,7 +227,6 @@ class Model:
         keep: Names | None = None,
         do: "Findings | None" = None,
         normal: "Findings | None" = None,
-        rank: Rank = "posterior",
         prior: float | None = None,
         threads: int | None = None,
         time_limit: float | None = None,
@@ -255,7 +253,6 @@ class Model:
         keep: Names | None = None,
         do: "Findings | None" = None,
         normal: "Findings | None" = None,
-        rank: Rank = "posterior",
         prior: float | None = None,
         threads: int | None = None,
         time_limit: float | None = None,
@@ -274,7 +271,6 @@ class Model:
         keep: Names | None = None,
         do: "Findings | None" = None,
         normal: "Findings | None" = None,
-        rank: Rank = "posterior",
         prior: float | None = None,
         threads: int | None = None,
         time_limit: float | None = None,

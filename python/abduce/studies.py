@@ -53,10 +53,12 @@ class Study(Result):
     model: str | None
     cases: int | None
     hypotheses: list[str]
+    hypotheses_chosen: bool | None
     observed: list[str]
     undefined_pairs: int | None
     impossible_cases: int | None
     bad_rows: int | None
+    first_error: str | None
     overall: StudyRow | None
 
 

@@ -11,7 +11,7 @@ from abduce.model import Names
 
 
 class Prolog:
-    """Prolog text, for wherever a theory, background, examples or bias is a file.
+    """Prolog text, for wherever `appraise`, `learn` or `revise` takes a file.
 
     A plain string is always a path. Messages call the text `name`.
     """

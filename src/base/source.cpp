@@ -1,15 +1,12 @@
 #include "base/source.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <memory>
 #include <utility>
 
 #include "base/environment.hpp"
+#include "base/input_file.hpp"
 #include "base/text.hpp"
 
 namespace abduce {
@@ -24,33 +21,17 @@ std::size_t line_start(std::string_view text, std::size_t offset) {
 }  // namespace
 
 Source Source::read(const std::filesystem::path& path) {
-  const Place place{path.string()};
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), place);
+  InputFile file(path);
   constexpr unsigned kChunk = 1U << 16;
-  gzbuffer(file.get(), kChunk / 2);
   const std::size_t limit = limit_from_environment("ABDUCE_MAX_FILE_BYTES", kMaxFileBytes);
   std::string text;
-  std::error_code no_size;
-  if (const auto size = std::filesystem::file_size(path, no_size); !no_size && size <= limit) {
-    text.reserve(size + kChunk);
-  }
-  for (int count = 1; count > 0;) {
-    const std::size_t used = text.size();
-    if (used > limit) {
+  if (file.size() <= limit) text.reserve(file.size() + kChunk);
+  while (file.read(text, kChunk) > 0) {
+    if (text.size() > limit) {
       throw LimitError(
           fmt::format("it holds more than {} bytes; raise ABDUCE_MAX_FILE_BYTES to read it", limit),
-          place);
+          {path.string()});
     }
-    text.resize(used + kChunk);
-    count = gzread(file.get(), text.data() + used, kChunk);
-    text.resize(used + std::max(count, 0));
-  }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status != Z_OK) {
-    const char* cause = status == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged";
-    throw InputError(fmt::format("cannot read it: {}", cause), place);
   }
   return from_text(std::move(text), path.string());
 }

@@ -116,6 +116,21 @@ class Run {
     inquiry_ = subject_.inquire(question_, layout_.variables);
   }
 
+  /// A table that was drawn from a model has a column for each fault, which gives the answer away.
+  void note_observed_hypotheses() {
+    if (inquiry_->every_variable) return;
+    std::vector<std::string> names;
+    for (const VariableId id : inquiry_->variables) {
+      if (std::ranges::count(block_.variables, id) > 0)
+        names.push_back(network().variable(id).name);
+    }
+    if (names.empty()) return;
+    summary_.notes.push_back(
+        fmt::format("Some hypotheses ({}) are also read as findings; to infer one instead, name "
+                    "its column with --keep.",
+                    listed(names)));
+  }
+
   [[nodiscard]] Explainer explainer() const {
     if (!subject_.explain) return {};
     return [this](std::vector<Finding> findings, const Budget& budget) {
@@ -128,6 +143,7 @@ class Run {
   void prepare() {
     if (inquiry_) {
       if (inquiry_->chosen) suspect_usual_causes();
+      note_observed_hypotheses();
       const double share = table_.progress();
       const double cases = static_cast<double>(block_.rows) / (share > 0 ? share : 1e-3);
       solver_.emplace(Context{*inquiry_, static_cast<std::size_t>(cases), [this] { report(); }},

@@ -164,7 +164,7 @@ Command revise_command() {
   command.option("-o,--output", "FILE", arguments->output,
                  "Write the best theory, with what the next run needs to go on");
   command.options.push_back(
-      {"--actions", "LIST", "Of extension,revision,patch,rejection (default: the first three)",
+      {"--actions", "LIST", "Of extension,revision,patch,rejection; the first three by default",
        [&options](const std::string& text) { options.actions = to_actions(text); }});
   command.option("--rivals", "N", options.rivals, "Keep N theories in play, runners-up among them");
   add_rank_option(command, options.rank);

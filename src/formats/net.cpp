@@ -1,8 +1,13 @@
 // Hugin's NET language, which SamIam, GeNIe, UnBBayes, bnlearn, pgmpy and pyAgrum also write.
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <utility>
 
+#include "base/text.hpp"
 #include "formats/lexer.hpp"
 #include "formats/network_builder.hpp"
 #include "formats/readers.hpp"
@@ -75,10 +80,12 @@ class NetReader {
     Variable variable{.name = std::string(lexer_.subject)};
     std::vector<double> levels;
     std::string_view subtype;
+    std::optional<std::size_t> unquoted;
     lexer_.expect('{');
     while (!lexer_.accept('}')) {
       if (accept_attribute("states")) {
         lexer_.expect('(');
+        if (lexer_.peek() != '"') unquoted = lexer_.offset();
         for (; !lexer_.accept(')'); lexer_.accept(',')) {
           variable.states.push_back(unescape(lexer_.loose_word(")", "a state or ')'")));
         }
@@ -101,8 +108,23 @@ class NetReader {
                                          : level_names(levels, subtype == "interval");
       }
     }
-    builder_.add_variable(std::move(variable), at);
+    const VariableId id = builder_.add_variable(std::move(variable), at);
+    if (unquoted) unquoted_.emplace(id, *unquoted);
     lexer_.subject = {};
+  }
+
+  /// pyAgrum writes `states = (very bad ok)` for two states, and nothing tells where they part.
+  void check_unquoted_states(const Family& family, std::size_t numbers) const {
+    const auto unquoted = unquoted_.find(family.child);
+    if (unquoted == unquoted_.end()) return;
+    const Variable& child = builder_.network().variable(family.child);
+    const std::size_t rows = builder_.rows(family);
+    if (numbers >= rows * child.states.size()) return;
+    builder_.fail(unquoted->second,
+                  fmt::format("the table of {} has {} numbers, too few for its {} states and {}; "
+                              "put double quotes around any state whose name holds a space",
+                              child.name, numbers, child.states.size(), counted(rows, "row")),
+                  {child.name});
   }
 
   std::vector<VariableId> read_variables() {
@@ -132,7 +154,9 @@ class NetReader {
         continue;
       }
       const std::size_t start = lexer_.offset();
-      builder_.add_table(family, read_numbers(),
+      std::vector<double> numbers = read_numbers();
+      check_unquoted_states(family, numbers.size());
+      builder_.add_table(family, std::move(numbers),
                          [&](std::size_t entry) { return lexer_.locate(start, entry); });
       has_data = true;
     }
@@ -145,6 +169,8 @@ class NetReader {
   NetworkBuilder builder_;
   /// Read last, since a potential may come before the nodes that it names.
   std::vector<std::size_t> potentials_;
+  /// Where the states are listed, for each variable whose first has no quotes.
+  std::map<VariableId, std::size_t> unquoted_;
 };
 
 }  // namespace

@@ -2,10 +2,8 @@
 
 #include <csv.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <new>
 #include <pugixml.hpp>
@@ -109,15 +107,10 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row) {
   return cells_;
 }
 
-TableReader::TableReader(const std::filesystem::path& path)
-    : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
-  if (!file_) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)), {name_});
+TableReader::TableReader(const std::filesystem::path& path) : name_(path.string()), file_(path) {
   if (is_workbook(path)) {
     throw InputError("a workbook cannot be read; save its sheet as CSV, in UTF-8", {name_});
   }
-  std::error_code no_size;
-  const auto size = std::filesystem::file_size(path, no_size);
-  if (!no_size) file_size_ = static_cast<double>(size);
   buffer_.reserve(kBufferBytes);
   refill();
   buffer_ = Source::from_text(std::move(buffer_), name_).text;
@@ -125,7 +118,6 @@ TableReader::TableReader(const std::filesystem::path& path)
 
 TableReader::TableReader(std::string text, std::string name)
     : name_(std::move(name)),
-      file_(nullptr, gzclose),
       at_end_(true),
       buffer_(Source::from_text(std::move(text), name_).text) {}
 
@@ -133,19 +125,11 @@ void TableReader::refill() {
   constexpr std::size_t kChunk = std::size_t{1} << 18;
   buffer_.erase(0, std::exchange(cursor_.offset, 0));
   while (!at_end_ && buffer_.size() < kBufferBytes) {
-    const std::size_t used = buffer_.size();
-    const auto wanted = static_cast<unsigned>(std::min(kChunk, kBufferBytes - used));
-    buffer_.resize(used + wanted);
-    const int count = std::max(gzread(file_.get(), buffer_.data() + used, wanted), 0);
-    buffer_.resize(used + count);
+    const auto wanted = static_cast<unsigned>(std::min(kChunk, kBufferBytes - buffer_.size()));
+    const std::size_t count = file_->read(buffer_, wanted);
     bytes_read_ += count;
     at_end_ = count == 0;
   }
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_OK) return;
-  const char* cause = status == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged";
-  throw InputError(fmt::format("cannot read it: {}", cause), {name_});
 }
 
 bool TableReader::next_record(Cursor& cursor, char separator, Record& record) const {
@@ -164,8 +148,10 @@ bool TableReader::next_record(Cursor& cursor, char separator, Record& record) co
       ++end;
     }
     if (end >= kMaxRowBytes) {
-      throw LimitError(fmt::format("this row is longer than the limit of {} bytes", kMaxRowBytes),
-                       {name_, record.line});
+      throw LimitError(
+          fmt::format("this row is longer than {} MiB, the most that a table's row may hold",
+                      kMaxRowBytes >> 20),
+          {name_, record.line});
     }
     record.text = text.substr(0, end);
     cursor.offset += end + (buffer_.compare(cursor.offset + end, 2, "\r\n") == 0 ? 2 : 1);
@@ -231,8 +217,9 @@ void TableReader::next(std::size_t most, std::vector<Record>& records) {
 double TableReader::progress() const {
   const auto left = static_cast<double>(buffer_.size() - std::min(cursor_.offset, buffer_.size()));
   if (!file_) return 1 - left / static_cast<double>(buffer_.size());
-  if (file_size_ == 0) return -1;
-  return static_cast<double>(gzoffset(file_.get())) / file_size_ * (1 - left / bytes_read_);
+  if (file_->size() == 0) return -1;
+  return static_cast<double>(file_->position()) / static_cast<double>(file_->size()) *
+         (1 - left / static_cast<double>(bytes_read_));
 }
 
 }  // namespace abduce::formats

@@ -4,15 +4,16 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "abduce/error.hpp"
+#include "base/input_file.hpp"
 
 struct csv_parser;
-struct gzFile_s;
 
 namespace abduce::formats {
 
@@ -93,10 +94,9 @@ class TableReader {
   bool next_record(Cursor& cursor, char separator, Record& record) const;
 
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::optional<InputFile> file_;
   bool at_end_ = false;
-  double file_size_ = 0;
-  double bytes_read_ = 0;
+  std::size_t bytes_read_ = 0;
 
   std::string buffer_;
   Cursor cursor_;

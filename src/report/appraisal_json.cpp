@@ -42,9 +42,10 @@ void write_clause(JsonWriter& json, const ClauseAppraisal& clause, bool counted)
   json.field("proofs_at_most", if_counted(clause.proofs_at_most));
   json.field("reinforcement", if_counted(clause.reinforcement));
   if (clause.loss) {
-    write_loss(json.field("patch", clause.patch).key("lost"), *clause.loss);
+    json.field("idle", clause.idle).field("patch", clause.patch);
+    write_loss(json.key("lost"), *clause.loss);
   } else {
-    json.key("patch").null().key("lost").null();
+    json.key("idle").null().key("patch").null().key("lost").null();
   }
 }
 

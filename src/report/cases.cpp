@@ -8,6 +8,7 @@
 #include "report/csv.hpp"
 #include "report/document.hpp"
 #include "report/json.hpp"
+#include "report/names.hpp"
 #include "report/numbers.hpp"
 
 namespace abduce::report {
@@ -103,7 +104,7 @@ void add_score(const CaseScore& score, Document& document) {
 }
 
 Document layout(const CaseSummary& summary, const RenderOptions& options) {
-  Document document("Cases", summary.table);
+  Document document("Cases", file_name(summary.table));
   Text count = strong(fmt::format("{} of {}", grouped(summary.cases - summary.failed),
                                   grouped(summary.cases))) +
                " cases answered";
@@ -118,7 +119,14 @@ Document layout(const CaseSummary& summary, const RenderOptions& options) {
   }
   if (!summary.errors.empty()) {
     document.heading(summary.failed > summary.errors.size() ? "First errors" : "Errors");
-    document.add(List{{summary.errors.begin(), summary.errors.end()}});
+    List errors;
+    for (const std::string& error : summary.errors) {
+      // Each starts with the table's path, whose folders a page should not hand on.
+      const bool shorten = options.format == OutputFormat::html && error.starts_with(summary.table);
+      errors.items.emplace_back(
+          shorten ? file_name(summary.table) + error.substr(summary.table.size()) : error);
+    }
+    document.add(std::move(errors));
   }
   for (const std::string& note : summary.notes) document.add(Callout{note, true});
   return document;

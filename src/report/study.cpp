@@ -70,6 +70,8 @@ std::string to_json(const Study& study) {
     json.field("model", study.model).field("hypotheses", study.hypotheses);
     json.field("observed", study.observed).field("undefined_pairs", study.undefined_pairs);
     json.field("impossible_cases", study.impossible_cases).field("bad_rows", study.bad_rows);
+    if (study.bad_rows > 0) json.field("first_error", study.first_error);
+    json.field("hypotheses_chosen", study.hypotheses_chosen);
     json.key("overall").begin_object();
     each_figure(study.overall.value_or(StudyRow{}), field, field);
     json.end_object();

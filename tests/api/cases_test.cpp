@@ -457,6 +457,39 @@ TEST(Cases, ACaseThatIsTooHardFailsAlone) {
   EXPECT_EQ(block.errors[0], "too hard");
 }
 
+TEST(Cases, ALimitOfTheTableStopsTheSearchForAMinimalExplanation) {
+  const Model endless = Model::parse("abducible(a). p :- a, between(1, inf, N), N < 0.", "pl");
+  CaseOptions options{.kind = Kind::explain};
+  const auto outcome = [&]() -> std::string {
+    try {
+      return text(answer_cases(endless, {cells("p", {"true"})}, options), "error", 0);
+    } catch (const LimitError& error) {
+      return error.what();
+    }
+  };
+  options.question.limits = {.time_limit = 0.05};
+  EXPECT_HOLDS(outcome(), "the time limit of 0.05 s passed while");
+  // Only the row's own search lasts for this many polls.
+  int polls = 0;
+  options.question.limits = {.threads = 1, .cancelled = [&] { return ++polls > 8; }};
+  EXPECT_HOLDS(outcome(), "interrupted while");
+}
+
+TEST(Cases, AHypothesisThatIsAlsoAFindingIsNoted) {
+  const std::vector<Column> table{cells("xray", {"yes"}), cells("lung", {"no"})};
+  CaseOptions options = diseases();
+  EXPECT_HOLDS(answer_cases(asia(), table, options).summary.notes.at(0), "(lung) are also read");
+  options.keep = {"lung"};
+  EXPECT_TRUE(answer_cases(asia(), table, options).summary.notes.empty());
+}
+
+TEST(Cases, APageNamesNoFolder) {
+  const CaseSummary summary{.table = "/home/private/a.csv", .errors = {"/home/private/a.csv:2: x"}};
+  const std::string page = render(summary, {.format = OutputFormat::html});
+  EXPECT_HOLDS(page, "a.csv:2: x");
+  EXPECT_EQ(page.find("private"), page.npos);
+}
+
 TEST(Cases, ProgramsTakeAtomsAsColumns) {
   const std::string rules = " wet(lawn) :- rain. wet(lawn) :- hose. wet(road) :- rain.";
   const std::vector<Column> table{cells("wet( lawn )", {"TRUE", "1", "no"}),

@@ -43,8 +43,18 @@ def test_commands_work_as_shown(abduce: Abduce, page: Path) -> None:
             assert printed == text
 
 
-@pytest.mark.parametrize("command", ["explain", "query", "compete", "next", "info"])
-def test_the_reference_has_every_option(abduce: Abduce, command: str) -> None:
-    reference = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+OWN_PAGES = {
+    **dict.fromkeys(["explain", "query", "compete", "next", "info"], "commands.md"),
+    "appraise": "theories.md",
+    "learn": "learning.md",
+    "revise": "revising.md",
+    "study": "study.md",
+}
+
+
+@pytest.mark.parametrize("command", OWN_PAGES)
+def test_the_manual_has_every_option(abduce: Abduce, command: str) -> None:
+    pages = [ROOT / "docs" / page for page in ("commands.md", OWN_PAGES[command])]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     options = set(re.findall(r"--[a-z-]+", abduce.text(command, "--help")))
-    assert options - set(re.findall(r"--[a-z-]+", reference)) == set()
+    assert options - set(re.findall(r"--[a-z-]+", manual)) == set()

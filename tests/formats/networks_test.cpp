@@ -249,6 +249,15 @@ TEST(Readers, OtherKindsOfNodeAreRefused) {
   }
 }
 
+TEST(Readers, StatesThatSpacesRunTogetherAreBlamed) {
+  const std::string table = " ); }\npotential (a) { data = (0.4 0.6); }";
+  EXPECT_EQ(error_of("node a { states = (very bad ok" + table, "net"),
+            "f:1:20: the table of a has 2 numbers, too few for its 3 states and 1 row; put double "
+            "quotes around any state whose name holds a space");
+  EXPECT_EQ(parse("node a { states = (\"very bad\" ok" + table, "net").variable(0).states[0],
+            "very bad");
+}
+
 TEST(Readers, OnlyPyAgrumsOwnLayoutTurnsTheParentsRound) {
   const auto scope = [](const std::string& text) {
     return parse(text, "uai").conditional(2)->scope;

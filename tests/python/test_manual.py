@@ -42,8 +42,9 @@ def test_docstrings() -> None:
 def test_the_system_packages_shown_are_those_that_run_installs() -> None:
     [needed] = re.findall(r"^build_packages=\((.*?)\)", (ROOT / "run").read_text(), re.M | re.S)
     libraries = {package for package in needed.split() if ":" not in package}
-    shown = code_blocks(ROOT / "docs/python.md", "sh")[0].split()
-    assert {word for word in shown if word.endswith("-dev")} == libraries | {"python3-dev"}
+    for page in ("README.md", "docs/python.md"):
+        shown = re.findall(r"\S+-dev\b", (ROOT / page).read_text(encoding="utf-8"))
+        assert set(shown) == libraries | {"python3-dev"}
 
 
 def test_the_cpp_shown_is_the_examples() -> None:

@@ -14,6 +14,7 @@ from helpers import ALARM, ASIA, ORDER, PUMP, PUMP_CASES, command, command_json,
 
 FILES = {
     "alarm.pl": ALARM,
+    "bad.csv": "Vibration\nsevere\nwobbly\n",
     "lawn.pl": "wet :- rain.\nwet :- sprinkler, \\+ broken.\n",
     "task/bk.pl": "parent(a,b). parent(b,c). parent(c,d). parent(d,e).\n",
     "task/exs.pl": "pos(grand(a,c)). pos(grand(b,d)). pos(grand(c,e)).\n"
@@ -76,6 +77,7 @@ CALLS: dict[str, Callable[[], Result]] = {
             actions=["patch", "rejection"],
         )
     ),
+    "study pump.xdsl --cases bad.csv": lambda: abduce.study("pump.xdsl", cases="bad.csv"),
     "study --models 500 --seed 4": lambda: abduce.study(models=500, seed=4),
     "study asia.bif --models 200 -H lung -H tub --observe xray": lambda: abduce.study(
         "asia.bif", models=200, hypotheses=["lung", "tub"], observed="xray"

@@ -59,7 +59,8 @@ def test_kinds_of_column(column: Any) -> None:
 def test_integers_with_a_gap(dtype: str) -> None:
     model = abduce.Builder().variable("n", [2, 1, 0]).table("n", [], [0.2, 0.3, 0.5]).build()
     cases = pandas.DataFrame({"n": pandas.Series([0, None, 2], dtype=dtype)})
-    assert list(model.query_cases(cases, "n=0")["n=0"]) == pytest.approx([1, 0.5, 0])
+    with pytest.warns(abduce.CaseWarning, match="also read as findings.*`keep`"):
+        assert list(model.query_cases(cases, "n=0")["n=0"]) == pytest.approx([1, 0.5, 0])
 
 
 def test_a_frame_keeps_its_index_and_other_columns() -> None:
@@ -114,6 +115,13 @@ def test_a_frame_scores_and_studies_as_its_file() -> None:
     model, frame = abduce.load(PUMP), pandas.read_csv(PUMP_CASES)
     assert model.score_cases(frame, truth="found") == model.score_cases(PUMP_CASES, truth="found")
     assert abduce.study(model, cases=frame) == abduce.study(model, cases=PUMP_CASES)
+
+
+def test_a_score_gives_its_tables_as_frames() -> None:
+    summary = abduce.load(PUMP).score_cases(PUMP_CASES, truth="found")
+    assert summary.to_frame("confusion").cases.sum() == 60
+    assert "share_true" in summary.to_frame("calibration")
+    assert list(summary.to_frame().name) == [each.name for each in summary.hypotheses]
 
 
 def test_no_python_runs_for_each_row() -> None:

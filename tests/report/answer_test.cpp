@@ -79,6 +79,42 @@ TEST(AnswerText, ListsShrinkToTheScreenButExplanationsNeverDo) {
   EXPECT_TRUE(says(crowded(20), "x19"));
 }
 
+TEST(AnswerText, WhatCannotBeTrueFillsNoTable) {
+  Answer answer = crowded(1);
+  answer.pairs.clear();
+  for (std::size_t i = 2; i < 30; ++i) answer.hypotheses[i] = hypothesis("gone", 0.1, 0);
+  EXPECT_TRUE(says(answer, "… and 28 more that cannot be true"));
+  EXPECT_FALSE(says(answer, "gone"));
+  EXPECT_NE(render(answer, {.show_all = true}).find("gone"), std::string::npos);
+}
+
+TEST(AnswerText, AShortScreenStartsWithThePairsOfItsTable) {
+  Answer answer = crowded(1);
+  Pair obscure = answer.pairs[0];
+  obscure.a = 28;
+  obscure.b = 29;
+  answer.pairs.insert(answer.pairs.begin(), obscure);
+  EXPECT_TRUE(says(answer, "h0 vs h1"));
+  EXPECT_FALSE(says(answer, "h28 vs h29"));
+}
+
+TEST(AnswerText, ANormalStateHasARowWhereItWouldBeMissed) {
+  Answer answer = explained({{.assignment = {{"ill", "cold"}}, .posterior = 0.2}});
+  for (const char* name : {"ill=flu", "ill=mumps", "ill=cold"}) {
+    answer.hypotheses.push_back(hypothesis(name, 0.3, 0.4));
+    answer.hypotheses.back().variable = "ill";
+  }
+  Hypothesis& commonest = answer.hypotheses.back();
+  commonest.normal = true;
+  commonest.prior = 0.4;
+  EXPECT_TRUE(says(answer, "normal"));
+  commonest.prior = 0.9;
+  EXPECT_FALSE(says(answer, "normal"));
+  EXPECT_TRUE(says(answer, "1.  ill=cold"));
+  answer.kind = Answer::Kind::query;
+  EXPECT_TRUE(says(answer, "normal"));
+}
+
 TEST(AnswerText, SuggestsTheOutcomeThatWouldChangeTheLead) {
   Answer answer = explained({{.claims = {"a"}}, {.claims = {"b"}}});
   answer.tests = {{.variable = "t",
@@ -128,6 +164,7 @@ TEST(AnswerText, WithoutPosteriorsTheLogJointTellsExplanationsApart) {
 
 TEST(AnswerText, ALikelyHypothesisIsShownWhereverItRanks) {
   Answer answer = explained({});
+  answer.rank = Rank::bayes_factor;
   for (int i = 0; i < 30; ++i)
     answer.hypotheses.push_back(hypothesis("h" + std::to_string(i), 0.1, 0.2));
   answer.hypotheses.push_back(hypothesis("last", 0.8, 0.7));

@@ -14,6 +14,8 @@ namespace {
 constexpr double kSlight = 0.005;
 /// The columns that a line spends on its indent, degree and gutters.
 constexpr std::size_t kMargins = 11;
+/// And those that `compete` adds for the degree's title and its two parts.
+constexpr std::size_t kPartsWidth = 19;
 enum Corner { kBoth, kOnlyA, kOnlyB, kNeither };
 
 /// Why the measures do not exist: one of the two is certain or impossible.
@@ -183,6 +185,24 @@ void add_heat_map(Layout& layout) {
   layout.mention_rest(count, shown, "hypothesis", "hypotheses");
 }
 
+/// The pairs to put into words. A short screen starts with those that its table gives a row to.
+std::vector<const Pair*> first_pairs(const Layout& layout, std::size_t count) {
+  const Answer& answer = layout.answer;
+  const auto has_row = [&](std::size_t position) {
+    return std::ranges::count(layout.in_table, &answer.hypotheses[position]) > 0;
+  };
+  std::vector<const Pair*> pairs;
+  for (const bool familiar : {true, false}) {
+    for (const Pair& pair : answer.pairs) {
+      if (pairs.size() == count) return pairs;
+      if ((!layout.terse() || has_row(pair.a) || has_row(pair.b)) == familiar) {
+        pairs.push_back(&pair);
+      }
+    }
+  }
+  return pairs;
+}
+
 void add_simplifications(Layout& layout) {
   const std::vector<Simplification>& all = layout.answer.simplifications;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -214,20 +234,22 @@ void add_competition(Layout& layout) {
 
   const std::size_t shown =
       layout.fit(answer.pairs.size(), asked ? 15 : layout.room.pairs, asked ? 100 : 5);
+  const std::vector<const Pair*> pairs = first_pairs(layout, shown);
+  if (layout.terse()) table.columns[1].title.clear();
   std::size_t room = std::string::npos;
-  if (layout.terse()) {
-    table.columns[1].title.clear();
-    for (std::size_t i = 0; i < shown; ++i) {
-      const std::size_t taken = display_width(title(answer, answer.pairs[i])) + kMargins;
+  if (!appears(Show::detail, layout.options)) {
+    for (const Pair* pair : pairs) {
+      const std::size_t taken =
+          display_width(title(answer, *pair)) + kMargins + (asked ? kPartsWidth : 0);
       room = std::min(room, std::max(layout.options.width, taken) - taken);
     }
   }
   for (std::size_t i = 0; i < shown; ++i) {
-    const Pair& pair = answer.pairs[i];
+    const Pair& pair = *pairs[i];
     const Tone tone = pair.degree.value_or(0) > 0 ? Tone::warning : Tone::plain;
     table.add({title(answer, pair), Text(signed_decimals(pair.degree, 2), tone),
                signed_decimals(pair.direct, 2), signed_decimals(pair.indirect, 2),
-               in_words(answer, pair, i == 0 ? nullptr : &answer.pairs[i - 1], room)});
+               in_words(answer, pair, i == 0 ? nullptr : pairs[i - 1], room)});
   }
   const std::size_t rest = answer.pairs.size() - shown;
   const bool rest_in_heading = layout.room.packed && rest > 0;

@@ -256,6 +256,9 @@ std::string describe(const Explanation& explanation, Method method, std::size_t 
   const std::vector<std::string>& claims = explanation.claims;
   if (claims.empty()) {
     if (method == Method::mpe) return "everything normal";
+    if (explanation.assignment.size() == 1 && explanation.assignment[0].second != "false") {
+      return explanation.assignment[0].first + '=' + explanation.assignment[0].second;
+    }
     return is_complete(method) ? "none of the hypotheses" : "nothing need be assumed";
   }
   const bool alone = is_complete(method) && claims.size() == 1 && explanation.assignment.size() > 1;

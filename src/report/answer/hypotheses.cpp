@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 #include <span>
 
 #include "base/text.hpp"
@@ -39,6 +40,27 @@ std::vector<const Hypothesis*> suspects(const Answer& answer) {
   return found;
 }
 
+/// The suspects, and the normal states that a reader would miss: that of a variable with several
+/// others, if `query` is to give its distribution, or if it is merely the commonest of them.
+std::vector<const Hypothesis*> table_rows(const Layout& layout) {
+  const Answer& answer = layout.answer;
+  std::map<std::string_view, std::size_t> states;
+  for (const Hypothesis& h : answer.hypotheses) ++states[h.variable];
+  std::vector<const Hypothesis*> rows;
+  for (const Hypothesis& h : answer.hypotheses) {
+    const bool missed = states[h.variable] > 2 && (answer.kind == Answer::Kind::query ||
+                                                   (h.prior < 0.5 && !answer.hypotheses_chosen));
+    if (!h.normal || answer.every_variable || missed) rows.push_back(&h);
+  }
+  if (answer.rank == Rank::posterior && !answer.every_variable) {
+    // The answer lists normal states last.
+    std::ranges::sort(rows, {}, [](auto* h) { return std::pair(-h->posterior, h); });
+  }
+  return rows;
+}
+
+bool is_ruled_out(const Hypothesis* hypothesis) { return hypothesis->posterior == 0; }
+
 /// Moves the first few to the front, with any later one that is likely, and counts them.
 std::size_t lead(const Layout& layout, std::vector<const Hypothesis*>& all) {
   const Answer& answer = layout.answer;
@@ -46,6 +68,7 @@ std::size_t lead(const Layout& layout, std::vector<const Hypothesis*>& all) {
   if (answer.kind == Answer::Kind::query) return layout.fit(all.size(), all.size(), 10'000);
   if (all.size() <= kFewHypotheses && !answer.hypotheses_chosen) return all.size();
   std::size_t shown = layout.fit(all.size(), layout.room.hypotheses, 12);
+  while (!layout.options.show_all && shown > 1 && is_ruled_out(all[shown - 1])) --shown;
   const std::size_t most = layout.fit(all.size(), shown + 6, 60);
   for (auto next = all.begin() + shown; next != all.end() && shown < most; ++next) {
     if ((*next)->likely()) std::rotate(all.begin() + shown++, next, next + 1);
@@ -95,7 +118,8 @@ Text both_sides(const Layout& layout, const Hypothesis& hypothesis, std::size_t 
   const Text pro = side(layout, hypothesis, 1, most);
   const Text contra = side(layout, hypothesis, -1, most);
   Text text = pro.empty() ? Text() : muted("for: ") + pro;
-  return contra.empty() ? text : text + muted(pro.empty() ? "against: " : "; against: ") + contra;
+  return contra.empty() ? text
+                        : text + muted(pro.empty() ? "against: " : "; against:\u00A0") + contra;
 }
 
 /// The column of the measure that the hypotheses are ranked by, if it is not shown anyway.
@@ -115,12 +139,14 @@ Table hypothesis_table(const Answer& answer, std::span<const Hypothesis* const> 
   for (std::size_t i = 0; i < shown.size(); ++i) {
     const Hypothesis& h = *shown[i];
     const bool likely = h.likely() && !answer.every_variable;
+    const bool normal = h.normal && !answer.every_variable;
     const Tone tone = likely ? Tone::strong : Tone::plain;
     const bool repeated = by_state && i > 0 && shown[i - 1]->variable == h.variable;
     const std::string& name = by_state ? h.variable : h.name;
     table.add({Text(repeated ? "" : name, tone), by_state ? state_of(h) : "",
                muted(moved ? percent(h.prior) : ""), Text(percent(h.posterior), tone),
-               Bar{h.posterior, moved ? h.prior : Measure()}, good(likely ? "likely" : ""),
+               Bar{h.posterior, moved ? h.prior : Measure()},
+               normal ? muted("normal") : good(likely ? "likely" : ""),
                moved ? number(h.bayes_factor) : "",
                extra != nullptr ? number(h.*extra->value) : ""});
   }
@@ -137,6 +163,11 @@ void add_the_rest(Layout& layout, std::span<const Hypothesis* const> rest) {
     more.add(hypothesis_table(layout.answer, rest.first(folded)));
     document.fold(counted(folded, "more hypothesis", "more hypotheses"), std::move(more));
     rest = rest.subspan(folded);
+  }
+  if (!rest.empty() && std::ranges::all_of(rest, is_ruled_out)) {
+    document.paragraph(
+        muted(fmt::format("… and {} more that cannot be true: see --all", grouped(rest.size()))));
+    rest = {};
   }
   if (chosen && !rest.empty()) {
     document.paragraph(muted(
@@ -186,7 +217,7 @@ void add_verdict(Layout& layout) {
 
 void add_hypotheses(Layout& layout) {
   const Answer& answer = layout.answer;
-  std::vector<const Hypothesis*> all = suspects(answer);
+  std::vector<const Hypothesis*> all = table_rows(layout);
   Document& document = layout.document;
   if (all.empty()) {
     if (!layout.explains()) document.paragraph("There is nothing to report on; ask with -H.");
@@ -194,7 +225,8 @@ void add_hypotheses(Layout& layout) {
   }
   const std::size_t shown = lead(layout, all);
   if (answer.kind != Answer::Kind::query) document.heading("Hypotheses", {}, Show::page_only);
-  document.add(hypothesis_table(answer, std::span(all).first(shown)));
+  layout.in_table.assign(all.begin(), all.begin() + shown);
+  document.add(hypothesis_table(answer, layout.in_table));
   add_the_rest(layout, std::span(all).subspan(shown));
   if (answer.evidence.empty()) return;
   document.define(

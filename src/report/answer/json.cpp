@@ -20,7 +20,7 @@ void write(JsonWriter& json, const Hypothesis& h) {
   json.field("name", h.name).field("prior", h.prior).field("posterior", h.posterior);
   json.field("bayes_factor", h.bayes_factor).field("likelihood", h.likelihood);
   json.field("overlap", h.overlap).field("product", h.product);
-  json.field("variable", h.variable).field("normal", h.normal);
+  json.field("short_name", h.short_name).field("variable", h.variable).field("normal", h.normal);
   if (h.findings.empty()) return;
   json.objects("findings", h.findings, [&](const FindingWeight& finding) {
     json.field("finding", finding.finding).field("weight", finding.weight);
@@ -89,6 +89,8 @@ void write(JsonWriter& json, const Test& test) {
 
 /// What only `explain` finds.
 void write_extras(JsonWriter& json, const Answer& answer) {
+  json.objects("other_pairs", answer.other_pairs,
+               [&](const Pair& pair) { write(json, answer, pair); });
   json.key("conflict");
   if (const auto& conflict = answer.conflict) {
     json.begin_object().field("finding", conflict->finding).field("prior", conflict->prior);

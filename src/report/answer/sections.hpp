@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "abduce/answer.hpp"
 #include "report/document.hpp"
@@ -38,6 +39,8 @@ struct Layout {
   const RenderOptions& options;
   Document document;
   Room room;
+  /// The rows of the table of hypotheses, once it is added.
+  std::vector<const Hypothesis*> in_table;
 };
 
 /// Which hypotheses are more likely than not.
