@@ -108,6 +108,8 @@ TEST(AnswerText, ANormalStateHasARowWhereItWouldBeMissed) {
   commonest.normal = true;
   commonest.prior = 0.4;
   EXPECT_TRUE(says(answer, "normal"));
+  commonest.posterior = 0.45;
+  EXPECT_TRUE(says(answer, "ill=flu, at 40% (ill=cold, at 45%, counts as normal)."));
   commonest.prior = 0.9;
   EXPECT_FALSE(says(answer, "normal"));
   EXPECT_TRUE(says(answer, "1.  ill=cold"));

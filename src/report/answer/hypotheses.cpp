@@ -91,6 +91,14 @@ Text names(const Layout& layout, const std::vector<const Hypothesis*>& all, Tone
   return named < all.size() ? text + fmt::format(" and {} more", all.size() - named) : text;
 }
 
+/// Where the table has a normal state above the best suspect, says why that one does not count.
+std::string passed_over(const Layout& layout, const Hypothesis& best) {
+  const Hypothesis& top = *std::ranges::max(table_rows(layout), {}, &Hypothesis::posterior);
+  if (top.posterior <= best.posterior) return "";
+  return fmt::format(" ({}, at\u00A0{}, counts as normal)", top.short_name,
+                     rough_percent(top.posterior));
+}
+
 /// "xray=yes (×16.4)".
 Text weighed(const FindingWeight& finding) {
   const double weight = *finding.weight;
@@ -197,7 +205,7 @@ void add_verdict(Layout& layout) {
     text = "No hypothesis can be true";
   } else if (ranked.empty()) {
     text = "No hypothesis is more likely than not; the nearest is " + strong(first.short_name) +
-           ", at\u00A0" + chance;
+           ", at\u00A0" + chance + passed_over(layout, first);
   } else if (ranked.size() == 1) {
     text = strong(first.short_name) +
            (chance == "100%" ? " is certain" : " is more likely than not, at " + chance);
