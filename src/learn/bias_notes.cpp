@@ -106,9 +106,12 @@ void warn_of_undefined(Bias& bias, const logic::Program& background) {
     const auto calls_it = [&](const Mode& mode) {
       return callers.contains(mode.pattern.functor());
     };
-    if (std::ranges::none_of(bias.bodies, calls_it)) continue;
+    // What only raises errors may have been given no mode.
+    const bool lacking = logic::is_lacking(background, unknown);
+    if (std::ranges::none_of(bias.bodies, calls_it) && !lacking) continue;
     const Place place = background.place(caller);
-    bias.warnings.push_back(fmt::format("{}:{}: taken as false: {}", place.file, place.line,
+    const char* outcome = lacking ? "no rule can rest on this" : "taken as false";
+    bias.warnings.push_back(fmt::format("{}:{}: {}: {}", place.file, place.line, outcome,
                                         logic::unknown_predicate_message(background, unknown)));
   }
 }

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "logic/graph.hpp"
+#include "logic/library.hpp"
 #include "logic/writer.hpp"
 
 namespace abduce::logic {
@@ -16,33 +17,20 @@ namespace {
 /// calls it with that many more arguments, and `.` leaves it alone.
 std::string goal_arguments(Term goal) {
   static const std::unordered_map<std::string_view, std::string_view> kShapes{
-      {",", "++"},
-      {";", "++"},
-      {"->", "-+"},
-      {"*->", "-+"},
-      {"\\+", "-"},
-      {"not", "-"},
-      {"once", "+"},
-      {"ignore", "-"},
-      {"forall", "--"},
-      {"findall", ".-"},
-      {"all", ".-"},
-      {"all_or_none", ".-"},
-      {"bagof", ".-"},
-      {"setof", ".-"},
-      {"^", ".+"},
-      {"aggregate_all", ".-"},
-      {"catch", "+.+"},
-      {"include", "1"},
-      {"exclude", "1"},
-      {"partition", "1"},
-      {"convlist", "2"},
-      {"predsort", "3"},
-      {"phrase", "2"},
-      {">>", ".+"},
-      {"subquery", "-"},
-      {"aggregate", ".-"},
-      {"call_with_time_limit", ".+"},
+      {",", "++"},         {";", "++"},
+      {"->", "-+"},        {"*->", "-+"},
+      {"\\+", "-"},        {"not", "-"},
+      {"once", "+"},       {"ignore", "-"},
+      {"forall", "--"},    {"findall", ".-"},
+      {"all", ".-"},       {"all_or_none", ".-"},
+      {"bagof", ".-"},     {"setof", ".-"},
+      {"^", ".+"},         {"aggregate_all", ".-"},
+      {"catch", "+.+"},    {"include", "1"},
+      {"exclude", "1"},    {"partition", "1"},
+      {"convlist", "2"},   {"map_list_to_pairs", "2"},
+      {"predsort", "3"},   {"phrase", "2"},
+      {">>", ".+"},        {"subquery", "-"},
+      {"aggregate", ".-"}, {"call_with_time_limit", ".+"},
       {"possible", "-"}};
   const std::string_view name = goal.name();
   if (name == "call" || name == "maplist" || name == "foldl" || name == "scanl") {
@@ -67,6 +55,10 @@ void for_each_goal(const Program& program, Term body, Visit visit) {
     const auto [term, extra, negated] = pending.back();
     pending.pop_back();
     if (!term.is_callable()) continue;
+    if (term.is(Known::colon) && program.dialect() == Dialect::swi) {
+      pending.push_back({term.arg(1), extra, negated});
+      continue;
+    }
     const bool lambda = term.is(">>", 2);
     const bool meta =
         lambda || (term.is_compound() && extra == 0 && program.is_builtin(term.functor()));
@@ -172,7 +164,15 @@ std::vector<UnknownCall> unknown_calls(const Program& program) {
   return found;
 }
 
+bool is_lacking(const Program& program, Functor functor) {
+  return program.dialect() == Dialect::swi && swi_library_lacks(functor.name(), functor.arity());
+}
+
 std::string unknown_predicate_message(const Program& program, Functor functor) {
+  if (is_lacking(program, functor)) {
+    return fmt::format("unknown predicate {} (SWI-Prolog has it, but abduce does not)",
+                       to_text(functor));
+  }
   std::vector<std::string> names;
   std::vector<const Predicate*> predicates = program.predicates();
   names.reserve(predicates.size());

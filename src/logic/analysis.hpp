@@ -29,6 +29,8 @@ struct UnknownCall {
 };
 /// The first call of each predicate that is neither defined, declared, asserted nor built in.
 std::vector<UnknownCall> unknown_calls(const Program& program);
+/// Whether an unknown predicate is one of SWI-Prolog's, which must not be taken as false.
+bool is_lacking(const Program& program, Functor functor);
 /// "unknown predicate rian/0; did you mean rain/0?"
 std::string unknown_predicate_message(const Program& program, Functor functor);
 

@@ -46,6 +46,23 @@ std::unordered_set<Functor> writers(const Program& program) {
   return dependants(program, seeds);
 }
 
+bool prints(const Program& program, Term body) {
+  constexpr auto kPrinters = std::to_array<std::string_view>(
+      {"debugprint", "format", "nl", "print", "write", "writeln", "writenl", "writeq"});
+  bool found = false;
+  for_each_call(program, body, [&](Functor called, bool) {
+    found |= program.is_builtin(called) && std::ranges::count(kPrinters, called.name()) != 0;
+  });
+  return found;
+}
+
+/// Whether a directive is there for its output, as `:- p(X), write(X).` or `:- main.` is.
+bool is_for_show(const Program& program, Term body) {
+  const auto clause_prints = [&](ClauseId id) { return prints(program, program.clause(id).body); };
+  return prints(program, body) ||
+         (body.is_atom() && std::ranges::any_of(program.clauses_of(body.functor()), clause_prints));
+}
+
 /// Calls `work`, and gives any error that has no place that of the sentence.
 template <class Work>
 auto blaming(const Clause& sentence, Work work) {
@@ -98,8 +115,9 @@ bool Loader::is_skipped(Term sentence, std::vector<Branch>& open) {
   return true;
 }
 
-void Loader::directive(Term body) {
-  Pending pending{origin_, operands(body), program_.size()};
+void Loader::directive(Term sentence) {
+  const Term body = sentence.arg(0);
+  Pending pending{origin_, operands(body), program_.size(), !sentence.is(Known::directive)};
   pending.clause.head = terms_.make(Known::constraint);
   pending.clause.body = body;
   pending.clause.kind = Clause::Kind::constraint;
@@ -123,6 +141,8 @@ bool Loader::obey(Term goal) {
              goal.is("ensure_loaded", 1) || goal.is("include", 1) || goal.is("load_external", 1)) {
     for (const Term file : items(goal.arg(0))) consult(file);
     if (goal.arity() == 2) rename_imports(goal.arg(1));
+  } else if (goal.is("dynamic", 2) && list_items(goal.arg(1))) {
+    declare(goal.arg(0), false);  // the second is a list of options
   } else if (goal.is_compound() && (name == "dynamic" || name == "multifile" || name == "table")) {
     for (const Term specification : goal.args()) declare(specification, name == "table");
   } else if (goal.is("op", 3)) {
@@ -154,8 +174,8 @@ void Loader::set_flag(Term name, Term value) {
   program_.operators_ = std::move(changed);
 }
 
-/// `:- G` is run if G may change the database. Otherwise it is dropped if G calls only built-ins,
-/// and else is an integrity constraint.
+/// `:- G` is run if G may change the database. Otherwise it is dropped if G prints or calls only
+/// built-ins, and else is an integrity constraint.
 void Loader::settle() {
   const std::unordered_set<Functor> writing = writers(program_);
   std::vector<Pending> to_run;
@@ -173,7 +193,7 @@ void Loader::settle() {
     }
     if (writes) {
       to_run.push_back(std::move(pending));
-    } else if (constraint) {
+    } else if (constraint && !pending.question && !is_for_show(program_, pending.clause.body)) {
       program_.add(pending.clause);
     }
   }
@@ -248,8 +268,8 @@ void Loader::rename_imports(Term imports) {
 }
 
 void Loader::use_library(Term name) {
-  if (!name.is_atom() || program_.dialect() != Dialect::problog) return;
-  const std::string_view text = optional_library(name.name());
+  if (!name.is_atom()) return;
+  const std::string_view text = optional_library(name.name(), program_.dialect());
   const Functor mark = terms_.functor(fmt::format("$library {}", name.name()), 0);
   if (text.empty() || program_.find(mark) != nullptr) return;
   program_.own(mark, true);

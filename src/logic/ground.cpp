@@ -256,6 +256,7 @@ class Grounder {
 
 std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
                                               const std::vector<Term>& evidence,
+                                              const std::vector<Signed>& interventions,
                                               const Inference& inference, const Budget& budget) {
   thread_local int depth = 0;
   const std::unique_ptr<int, void (*)(int*)> leave(&++depth, [](int* count) { --*count; });
@@ -263,7 +264,8 @@ std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
     throw InputError(
         fmt::format("subqueries of {} nest more than {} deep", brief(goal), kDeepestSubquery));
   }
-  Wanted wanted{.queries = {{goal}}};
+  // An atom that is set has no causes, so to observe it is to set it.
+  Wanted wanted{.stated = interventions, .interventions = interventions, .queries = {{goal}}};
   for (const Term finding : evidence) wanted.stated.push_back({finding});
   Grounder grounder(program, wanted, inference, budget);
   const std::vector<Term> answers = grounder.last_answers();
@@ -277,17 +279,22 @@ std::vector<std::pair<Term, double>> subquery(const Program& program, Term goal,
   return found;
 }
 
+void answer_subqueries(Program& program, const Inference& inference,
+                       const std::vector<Signed>& interventions) {
+  if (!inference.posteriors) return;
+  program.set_subquery([inference, interventions](const Program& asking, Term goal,
+                                                  const std::vector<Term>& evidence,
+                                                  const Budget& left) {
+    return subquery(asking, goal, evidence, interventions, inference, left);
+  });
+}
+
 }  // namespace
 
 Program load_program(Source source, const Budget& budget, Consulted* files,
                      const Inference& inference) {
   Program program(Dialect::problog);
-  if (inference.posteriors) {
-    program.set_subquery([inference](const Program& asking, Term goal,
-                                     const std::vector<Term>& evidence, const Budget& left) {
-      return subquery(asking, goal, evidence, inference, left);
-    });
-  }
+  answer_subqueries(program, inference, {});
   program.load(std::move(source), {.budget = budget, .consulted = files});
   return program;
 }
@@ -305,7 +312,9 @@ Grounding ground(const Program& program, const GroundRequest& request, const Bud
   if (request.hypotheses.empty()) {
     for (const Term query : stated_queries(program, budget)) wanted.queries.push_back({query});
   }
-  return Grounder(program, wanted, inference, budget).finish();
+  Program changed = Program::over(program);
+  answer_subqueries(changed, inference, wanted.interventions);
+  return Grounder(changed, wanted, inference, budget).finish();
 }
 
 }  // namespace abduce::logic

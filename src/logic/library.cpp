@@ -22,7 +22,7 @@ subsumes_term(General, Specific) :-
            term_variables(Before, After), Before == After).
 phrase(G, List) :- phrase(G, List, []).
 phrase(G, List, Rest) :- '$grammar'(G, List, Rest, Goal), Goal.
-'$fail'(Parts) :- '$join'(Parts, Message), '$error'(Message).
+'$fail'(Formal, Parts) :- '$join'(Parts, Message), '$fault'(Formal, Message).
 '$length'([], N, N).
 '$length'([_|T], M, N) :- K is M+1, '$length'(T, K, N).
 '$number'([], _, N, N).
@@ -39,11 +39,11 @@ retractall(Head) :- \+ (retract((Head :- _)), fail).
 '$parts'(Clause, Head, Body) :- (Clause = (Head :- Body) -> true ; Head = Clause, Body = true).
 
 findall(X, G, List, Tail) :- findall(X, G, Found), append(Found, Tail, List).
-setof(X, G, Set) :- bagof(X, G, Bag), sort(Bag, Set).
-bagof(X, Quantified, Bag) :-
+bagof(X, G, Bag) :- '$bag'(findall, X, G, Bag).
+'$bag'(Gather, X, Quantified, Bag) :-
     '$unquantify'(Quantified, G, X, Bound), term_variables(Bound, Own),
     term_variables(Own-G, All), append(Own, Free, All),
-    findall(Free-X, G, Pairs), keysort(Pairs, Sorted), '$groups'(Sorted, Groups),
+    call(Gather, Free-X, G, Pairs), keysort(Pairs, Sorted), '$groups'(Sorted, Groups),
     member(Free-Bag, Groups).
 '$unquantify'(Q, G, Vs, Bound) :-
     (nonvar(Q), Q = V^Inner -> '$unquantify'(Inner, G, V-Vs, Bound) ; G = Q, Bound = Vs).
@@ -195,7 +195,8 @@ atom_number(A, N) :- '$either'(A, atom, N, number).
 number_codes(N, L) :- (nonvar(N) -> '$text'(codes, N, L) ; '$numeral'(L, N)).
 number_chars(N, L) :- (nonvar(N) -> '$text'(chars, N, L) ; '$numeral'(L, N)).
 '$numeral'(Text, N) :-
-    ('$text'(number, Text, M) -> N = M ; '$text'(atom, Text, A), '$fail'([A, ' is not a number'])).
+    ('$text'(number, Text, M) -> N = M ; '$text'(atom, Text, A),
+     '$fail'(syntax_error(illegal_number), [A, ' is not a number'])).
 number_string(N, S) :- '$either'(N, number, S, string).
 string_chars(S, L) :- '$either'(S, string, L, chars).
 string_codes(S, L) :- '$either'(S, string, L, codes).
@@ -232,66 +233,6 @@ atomic_list_concat(Parts, Glue, Atom) :-
     '$text'(atom, Piece, Part).
 )prolog";
 
-constexpr std::string_view kSwi = R"prolog(
-once(G) :- call(G), !.
-_:G :- G.
-numbervars(T, N, End) :- term_variables(T, Vs), '$number'(Vs, '$VAR', N, End).
-max_member(Max, List) :- sort(0, @>=, List, [Max|_]).
-min_member(Min, List) :- msort(List, [Min|_]).
-scanl(G, List, V, [V|Vs]) :- '$scan'(List, G, V, Vs).
-name(X, L) :- (nonvar(X) -> atom_codes(X, L) ; atom_number(L, N) -> X = N ; atom_codes(X, L)).
-list_to_ord_set(List, Set) :- sort(List, Set).
-ord_memberchk(X, Set) :- member(Y, Set), X == Y, !.
-ord_subset(A, B) :- subset(A, B).
-ord_subtract(A, B, C) :- subtract(A, B, C).
-ord_intersection(A, B, C) :- intersection(A, B, C).
-ord_union(A, B, C) :- append(A, B, Both), sort(Both, C).
-ord_add_element(A, X, B) :- sort([X|A], B).
-predsort(G, List, Sorted) :- foldl('$insert'(G), List, [], Sorted).
-'$insert'(_, X, [], [X]).
-'$insert'(G, X, [H|T], List) :-
-    call(G, Order, X, H), !,
-    (Order == (<) -> List = [X,H|T] ; Order == (=) -> List = [H|T] ; List = [H|R], '$insert'(G, X, T, R)).
-nb_setval(Key, Value) :- retractall('$global'(Key, _)), assertz('$global'(Key, Value)).
-nb_getval(Key, Value) :-
-    (clause('$global'(Key, V), true) -> Value = V ; '$fail'(['nb_setval has not set ', Key])).
-
-aggregate(Spec, G, Result) :- '$template'(Spec, X), bagof(X, G, Xs), '$total'(Spec, Xs, Result).
-aggregate_all(Spec, Key, G, Result) :-
-    '$template'(Spec, X), findall(Key-X, G, Pairs), sort(Pairs, Set), pairs_values(Set, Xs),
-    '$total'(Spec, Xs, Result).
-group_pairs_by_key(Pairs, Groups) :- '$groups'(Pairs, Groups).
-transpose_pairs(Pairs, Sorted) :-
-    pairs_keys_values(Pairs, Ks, Vs), pairs_keys_values(Flipped, Vs, Ks), keysort(Flipped, Sorted).
-clumped([], []).
-clumped([H|T], Counts) :- '$clump'(T, H, 1, Counts).
-'$clump'([H|T], X, N, Counts) :- H == X, !, M is N+1, '$clump'(T, X, M, Counts).
-'$clump'(Rest, X, N, [X-N|Counts]) :- clumped(Rest, Counts).
-ord_del_element(A, X, B) :- exclude(==(X), A, B).
-ord_disjoint(A, B) :- intersection(A, B, []).
-abs(X, Y) :- Y is abs(X).
-compound_name_arguments(T, Name, Args) :- T =.. [Name|Args].
-compound_name_arity(T, Name, Arity) :- functor(T, Name, Arity).
-call_with_time_limit(_, G) :- call(G), !.
-print_message(_, _).
-
-sub_string(String, Before, Length, After, Sub) :- '$part'(string, String, Before, Length, After, Sub).
-string_lower(S, Lower) :- '$text'(lower, S, A), '$text'(string, A, Lower).
-string_code(I, S, Code) :- '$text'(codes, S, L), nth1(I, L, Code).
-term_string(T, S) :- (var(S) -> '$quoted'(T, A), '$text'(string, A, S) ; '$text'(term, S, T)).
-split_string(String, Separators, Padding, Parts) :-
-    maplist('$text'(codes), [String, Separators, Padding], [L, Seps, Pad]),
-    '$strip'(L, Pad, Inner), '$fields'(Inner, Seps, Pad, Parts).
-'$fields'(L, Seps, Pad, [Part|Parts]) :-
-    (   append(Field, [C|Rest], L), member(C, Seps)
-    ->  '$fields'(Rest, Seps, Pad, Parts)
-    ;   Field = L, Parts = []
-    ),
-    '$strip'(Field, Pad, Inner), '$text'(string, Inner, Part).
-'$strip'(L, Pad, Inner) :- '$skip'(L, Pad, A), reverse(A, B), '$skip'(B, Pad, C), reverse(C, Inner).
-'$skip'(L, Pad, Rest) :- (L = [C|T], member(C, Pad) -> '$skip'(T, Pad, Rest) ; Rest = L).
-)prolog";
-
 constexpr std::string_view kProbLog = R"prolog(
 :- table maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, foldl/6, '$select'/6.
 once(G) :- G.
@@ -302,10 +243,12 @@ try_call(G) :- catch(G, error(_, _), fail).
 try_call(G, A) :- try_call(call(G, A)).
 try_call(G, A, B) :- try_call(call(G, A, B)).
 all_or_none(X, G, List) :- term_variables(G, Vs), '$answers'(X-Vs, G, Pairs), pairs_keys(Pairs, List).
+% Repeats are merged first, as each uncertain one would double the number of lists.
+setof(X, G, Set) :- '$bag'('$answers', X, G, Bag), sort(Bag, Set).
 all(X, G, [H|T]) :- all_or_none(X, G, [H|T]).
 subquery(G, P) :- subquery(G, P, []).
 subquery(G, P, Evidence, Semiring, _) :-
-    (member(Semiring, ["prob", "logprob"]) -> true ; '$fail'(['subquery has no semiring ', Semiring])),
+    (member(Semiring, ["prob", "logprob"]) -> true ; '$error'('subquery has only the semirings prob and logprob')),
     subquery(G, P, Evidence).
 possible(G) :- '$possible'(G, G, Answers), member(G, Answers).
 clause(Head, Body, P) :- '$head'(Head), '$clause'(Head, clause(Head, Body, _, P)).
@@ -333,6 +276,17 @@ enum_groups(Keys, Values, Key, Group) :-
     findall(V, '$item'(Key-V, Pairs), Group).
 '$unpair'([], [], []).
 '$unpair'([Pair|Pairs], [A|As], [B|Bs]) :- Pair =.. [_, A, B], '$unpair'(Pairs, As, Bs).
+zip([], [], []).
+zip([A|As], [B|Bs], [(A,B)|Pairs]) :- zip(As, Bs, Pairs).
+unzip(Pairs, As, Bs) :- zip(As, Bs, Pairs).
+make_list(N, X, List) :- length(List, N), maplist(=(X), List).
+sub_list(List, Before, Length, After, Part) :-
+    append(Before, Rest, List), append(Part, After, Rest), length(Part, Length).
+groupby([], []).
+groupby([[Key|X]|Rows], [[Key,Group]|Groups]) :-
+    '$alike'(Rows, Key, [X], Group, Rest), groupby(Rest, Groups).
+'$alike'(Rows, Key, Xs, Group, Rest) :-
+    (Rows = [[Key|X]|More] -> '$alike'(More, Key, [X|Xs], Group, Rest) ; Group = Xs, Rest = Rows).
 
 % One coin for each item in turn, with its share of the weight that is left.
 select_uniform(Id, Items, Item, Rest) :-
@@ -355,17 +309,17 @@ P::selected(_, _, _, P, _).
 '$first'([R|_], R, Goal) :- Goal.
 '$first'([Low|Ranks], R, Goal) :- \+ (R = Low, call(Goal)), '$first'(Ranks, R, Goal).
 
-error(A) :- '$fail'([A]).
-error(A, B) :- '$fail'([A,B]).
-error(A, B, C) :- '$fail'([A,B,C]).
-error(A, B, C, D) :- '$fail'([A,B,C,D]).
+error(A) :- '$fail'(raised(user), [A]).
+error(A, B) :- '$fail'(raised(user), [A,B]).
+error(A, B, C) :- '$fail'(raised(user), [A,B,C]).
+error(A, B, C, D) :- '$fail'(raised(user), [A,B,C,D]).
 cmd_args([]).
 )prolog";
 
 }  // namespace
 
 std::vector<std::string_view> standard_library(Dialect dialect) {
-  return {kControl, kLists, kText, dialect == Dialect::swi ? kSwi : kProbLog};
+  return {kControl, kLists, kText, dialect == Dialect::swi ? swi_library() : kProbLog};
 }
 
 }  // namespace abduce::logic

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "logic/analysis.hpp"
 #include "logic/engine/arithmetic.hpp"
 #include "logic/grammar.hpp"
 #include "logic/writer.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::int64_t kMostArguments = 1 << 16;
 constexpr std::size_t kSentencesPerPoll = 4096;
+constexpr const char* kUnsureConstraint =
+    "a constraint cannot have a probability; write `0.1::broken :- Body.` and `:- broken.`";
 
 /// Whether a term is arithmetic over numbers and variables.
 bool is_expression(Term term) {
@@ -24,6 +27,20 @@ bool is_expression(Term term) {
     return arithmetic;
   });
   return arithmetic;
+}
+
+/// Whether the program makes choices through the library.
+bool draws(const Program& program) {
+  bool found = false;
+  for (ClauseId id = 0; id < program.size() && !found; ++id) {
+    const Clause& clause = program.clause(id);
+    if (clause.library || clause.body.is(Known::truth)) continue;
+    for_each_call(program, clause.body, [&](Functor called, bool) {
+      found |= (called.name() == "select_uniform" || called.name() == "select_weighted") &&
+               program.is_builtin(called);
+    });
+  }
+  return found;
 }
 
 void check_body(Term body) {
@@ -60,6 +77,9 @@ void Loader::load(Source source) {
   include(std::move(source));
   diagnostics_.throw_if_any();
   if (!pending_.empty()) settle();
+  if (program_.dialect() == Dialect::problog && !program_.has_probabilities_) {
+    program_.has_probabilities_ = draws(program_);
+  }
 }
 
 void Loader::include(Source source) {
@@ -92,7 +112,7 @@ void Loader::read(std::string_view text, const Source* source) {
     if (source != nullptr && options_.intercept && options_.intercept(*sentence, *source)) continue;
     if (term.is("end_of_file", 0)) break;
     try {
-      term.is(Known::directive) || term.is("?-", 1) ? directive(term.arg(0)) : add(term);
+      term.is(Known::directive) || term.is("?-", 1) ? directive(term) : add(term);
     } catch (const InputError& error) {
       if (source == nullptr || !error.place().file.empty()) throw;
       diagnostics_.add(*source, sentence->begin, error.what());
@@ -107,8 +127,13 @@ void Loader::read(std::string_view text, const Source* source) {
 }
 
 void Loader::add(Term sentence) {
+  const bool swi = program_.dialect() == Dialect::swi && !origin_.library;
+  if (swi && sentence.is(Known::colon) && sentence.arg(1).is(Known::rule))
+    sentence = sentence.arg(1);
   if (sentence.is("-->", 2)) sentence = translate_grammar_rule(sentence, terms_);
-  if (sentence.is(Known::rule) || sentence.is("<-", 2)) {
+  if (swi && sentence.is("=>", 2)) {
+    add_committed(sentence.arg(0), sentence.arg(1));
+  } else if (sentence.is(Known::rule) || sentence.is("<-", 2)) {
     check_body(sentence.arg(1));
     add_rule(sentence.arg(0), sentence.arg(1));
   } else {
@@ -129,6 +154,7 @@ void Loader::add_rule(Term head, Term body) {
   if (head.is("false", 0) || head.is("fail", 0)) {
     return add(terms_.make(Known::constraint), body, Clause::Kind::constraint);
   }
+  if (head.is_real() && !body.is(Known::truth)) throw InputError(kUnsureConstraint);
   if (head.is(Known::comma)) {
     throw InputError("a comma cannot join two heads; end each fact with a full stop");
   }
@@ -142,7 +168,53 @@ void Loader::add_rule(Term head, Term body) {
   const Term atom = head.is(Known::colon) ? head.arg(1) : head;
   if (atom.is_compound() && atom.args().back().is("$aggregate", 2))
     return add_aggregate(head, body);
-  if (!add_annotated(head, body)) add(plain_head(head), body, Clause::Kind::ordinary);
+  if (!add_annotated(spread(head), body)) add(plain_head(head), body, Clause::Kind::ordinary);
+}
+
+/// SWI-Prolog's `Head, Guard => Body`, which takes only calls that are instances of its head.
+void Loader::add_committed(Term head, Term body) {
+  const Term guard = head.is(Known::comma) ? head.arg(1) : terms_.make(Known::truth);
+  std::uint32_t next = std::max(head.variables(), body.variables());
+  if (head.is(Known::comma)) head = head.arg(0);
+  if (!head.is_callable()) throw InputError(fmt::format("{} cannot be a head", brief(head)));
+  std::vector<Term> args(head.arity());
+  for (Term& arg : args) arg = Term::variable(next++);
+  const Term call = terms_.make(head.functor(), args);
+  const std::vector<Term> goals{terms_.make("subsumes_term", {head, call}),
+                                terms_.make(Known::equals, {head, call}), guard,
+                                terms_.make(Known::cut), body};
+  add_rule(call, terms_.conjunction(goals));
+}
+
+/// cplint's `Head:uniform(X, Values)` or `Head:discrete(X, [Value:P, ...])` as an annotated
+/// disjunction. Any other head stays as it is.
+Term Loader::spread(Term head) {
+  if (!head.is(Known::colon) || origin_.library || scoped_) return head;
+  const Term law = head.arg(1);
+  if (!law.is_compound() || is_expression(law) || !law.arg(0).is_variable()) return head;
+  bool in_head = false;
+  for_each_subterm(head.arg(0), [&](Term part) { return !(in_head |= part == law.arg(0)); });
+  if (!in_head) return head;
+  const bool uniform = law.is("uniform", 2);
+  const std::vector<Term> items = uniform || law.is("discrete", 2) || law.is("finite", 2)
+                                      ? list_items(law.arg(1)).value_or(std::vector<Term>())
+                                      : std::vector<Term>();
+  const auto is_weighted = [&](Term item) { return uniform || item.is(Known::colon); };
+  if (items.empty() || !std::ranges::all_of(items, is_weighted)) {
+    throw InputError(
+        "the only distributions are uniform(X, [a,b]) and discrete(X, [a:0.3,b:0.7]), with the "
+        "list written out");
+  }
+  const Term share = terms_.make(Known::slash, {Term::small(1), Term::small(std::ssize(items))});
+  std::vector<Term> values(law.arg(0).variables());
+  Term heads;
+  for (std::size_t i = items.size(); i-- > 0;) {
+    values.back() = uniform ? items[i] : items[i].arg(0);
+    const Term next = terms_.make(Known::probability, {uniform ? share : items[i].arg(1),
+                                                       terms_.substitute(head.arg(0), values)});
+    heads = heads ? terms_.make(Known::semicolon, {next, heads}) : next;
+  }
+  return heads;
 }
 
 /// A clause for `\+a` goes to the predicate `'not a'`, which every answer of `a` must then escape.
@@ -197,6 +269,12 @@ bool Loader::add_annotated(Term head, Term body) {
     if (atom.is(Known::rule)) {
       throw InputError("a rule's probability goes before its head, with no brackets: 0.5::a :- b");
     }
+    if (atom.is("evidence", 1) || atom.is("evidence", 2)) {
+      throw InputError(
+          "evidence cannot have a probability; give an unsure finding as -e 'atom~0.2,0.8', "
+          "the likelihoods for false and for true");
+    }
+    if (atom.is("false", 0)) throw InputError(kUnsureConstraint);
     if (atom.is("", 0)) continue;  // cplint's name for "none of these"
     heads.push_back(terms_.make(Known::probability, {part.arg(1 - side), plain_head(atom)}));
   }

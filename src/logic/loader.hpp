@@ -29,6 +29,8 @@ class Loader {
     Clause clause;
     std::vector<Term> goals;
     ClauseId clauses_before;
+    /// Written `?- G`, so never a constraint.
+    bool question;
   };
   /// How far an open `:- if` has come.
   enum class Branch { taken, sought, past };
@@ -41,10 +43,12 @@ class Loader {
   void add_abducible(Term declared, Term body);
   bool is_annotated(Term head, Term body) const;
   void add_aggregate(Term head, Term body);
+  Term spread(Term head);
+  void add_committed(Term head, Term body);
   Term plain_head(Term head);
 
   bool is_skipped(Term sentence, std::vector<Branch>& open);
-  void directive(Term body);
+  void directive(Term sentence);
   bool obey(Term goal);
   void consult(Term file);
   void rename_imports(Term imports);

@@ -443,7 +443,46 @@ TEST(Programs, InterveneOnAtomsThatAreCertainImpossibleOrOnACycle) {
   expect_posteriors(text, {{"c", 0}}, {.interventions = {"b", "\\+on"}});
 }
 
+TEST(Programs, AssumeOrSetAnAtomForAllCallsAtOnce) {
+  const std::string open = "abducible(a(X)) :- X \\== 3, member(X, [1,2]). b :- a(X), X = 1. ";
+  expect_posteriors(open + "c :- b, \\+a(1). query(b). query(c).", {{"b", 0.3}}, {.prior = 0.3});
+  expect_posteriors(open + ":- a(1). query(b).", {{"b", 0}}, {.prior = 0.3});
+  expect_posteriors("0.2::a. m(1) :- a, !. m(2). r(X) :- m(X). query(r(_)).", {{"r(2)", 0.8}},
+                    {.interventions = {"\\+m(1)"}});
+  expect_posteriors("0.2::r. 0.5::s. t :- r, s. q(P) :- subquery(t, P). query(q(_)).",
+                    {{"q(0.5)", 1}}, {.interventions = {"r"}});
+  EXPECT_THROW(posteriors("h(_). b :- h(X), X = 1. query(b).", {.interventions = {"\\+h(1)"}}),
+               InputError);
+}
+
+TEST(Programs, SetofNeedsNoListForEachProof) {
+  expect_posteriors(
+      "0.1::hit(G, T) :- between(1, 30, G), member(T, [a,b]). down(T) :- hit(_, T).\n"
+      "q(L) :- setof(T, down(T), L). query(q([a,b])).",
+      {{"q([a,b])", std::pow(1 - std::pow(0.9, 30), 2)}});
+}
+
+TEST(Programs, TakeNoQuestionOrPrintoutForAConstraint) {
+  for (const char* directive : {"?- a.", ":- a, writeln(yes).", "main :- a, nl. :- main."}) {
+    expect_posteriors(std::string("0.2::a. query(a). ") + directive, {{"a", 0.2}});
+  }
+}
+
+TEST(Programs, DrawFromCplintsFiniteDistributions) {
+  expect_posteriors(
+      ":- use_module(library(pita)). :- action die/2.\n"
+      "die(_, X):uniform(X, [1,2,3,4]). die(a, 7). same :- die(a, X), die(b, X). query(same).",
+      {{"same", 0.25}});
+  expect_posteriors("w(D, X):discrete(X, [dry:0.2, wet:1/2]) :- D = 1. query(w(_, _)).",
+                    {{"w(1,dry)", 0.2}, {"w(1,wet)", 0.5}});
+  EXPECT_EQ(Model::parse("q(X) :- select_uniform(id, [a,b], X, _).", "pl", "test.pl").info().kind,
+            "probabilistic program");
+}
+
 TEST(Programs, NameTheCauseOfEachError) {
+  expect_error("g(X):gaussian(X, 0, 1).", "the only distributions are");
+  expect_error("0.5::a. 0.8::evidence(a).", "evidence cannot have a probability");
+  expect_error("0.5::a. 0.1 :- a.", "a constraint cannot have a probability");
   expect_error("0.2::rain.\nquery(rian).",
                "test.pl:2:1: unknown predicate rian/0; did you mean rain/0?");
   expect_error("0.5::p(_).\nq :- p(_). query(q).",

@@ -106,6 +106,49 @@ TEST(Prover, RunsPrologAsSwiPrologDoes) {
   }
 }
 
+TEST(Prover, ReadsTheIdiomsOfBackgroundFiles) {
+  const Program program = program_of(R"(
+    :- use_module(library(clpfd)).
+    :- dynamic([seen/1], [incremental(true)]).
+    same(X, X, R) => R = yes.
+    same(X, _, R), X == 0 => R = zero.
+    same(_, _, R) => R = no.
+    user:(small(X) :- call(lists:member, X, [1,2])).
+    next(X, Y) :- Y #= X+1, Y #> 1.
+  )");
+  for (const auto& [goal, expected] : std::initializer_list<Case>{
+           {"R = R, member(A-B, [a-a, _-_, 0-1]), same(A, B, R)", "yes no zero"},
+           {"Y = Y, small(X), next(X, Y)", "2 3"},
+           {"X = X, assertz(seen(1)), assertz(seen(2)), seen(X), retractall(seen(_))", "1 2"},
+           {"member(X, [a,'B','1','_']), char_type(X, alpha)", "a 'B'"},
+           {"X = X, member(C, [a,'B']), char_type(C, upper(X))", "b"},
+           {"char_type(X, digit(5))", "'5'"},
+           {"X = X, upcase_atom('a b', X)", "'A B'"},
+           {"X = X, format(atom(X), '~w~~~q', [f(x), 'A'])", R"('f(x)~\'A\'')"},
+           {"X = X, list_to_assoc([b-1,a-2], A), put_assoc(b, A, 5, B), assoc_to_list(B, X)",
+            "[a-2,b-5]"}}) {
+    EXPECT_EQ(solutions(program, goal), expected) << goal;
+  }
+}
+
+TEST(Prover, CatchesIsoErrorsButNotItsOwnLimits) {
+  const Program program = program_of("formal(F, G) :- catch(G, error(F, _), true).");
+  for (const auto& [goal, expected] :
+       std::initializer_list<Case>{{"_ is foo+1", "type_error(evaluable,foo/0)"},
+                                   {"_ is _+1", "instantiation_error"},
+                                   {"_ is 1/0", "evaluation_error(zero_divisor)"},
+                                   {"length(a, _)", "type_error(list,a)"},
+                                   {"call(1)", "type_error(callable,1)"},
+                                   {"missing(1)", "existence_error(procedure,missing/1)"},
+                                   {"number_codes(_, `a`)", "syntax_error(illegal_number)"}}) {
+    EXPECT_EQ(solutions(program, std::string("formal(F, ") + goal + ")"), expected);
+  }
+  for (const char* goal : {"_ is 2**70", "dif(_, a)", "freeze(_, true)"}) {
+    const std::string text = ":- unknown(fail). p :- catch((" + std::string(goal) + "), _, fail).";
+    EXPECT_TRUE(error_of(text, "p").starts_with("test.pl:1:")) << goal;
+  }
+}
+
 TEST(Prover, FollowsProbLogWhereItDiffers) {
   const Program program = program_of("", Dialect::problog);
   for (const auto& [goal, expected] : std::initializer_list<Case>{
@@ -116,6 +159,8 @@ TEST(Prover, FollowsProbLogWhereItDiffers) {
            {"once(member(X, [a,b]))", "a b"},
            {"is_list([a|T]), T = open", "open"},
            {"M = M, max_member([1,3,2], M)", "3"},
+           {"L = L, zip([1,2], [a,b], L)", "[(1,a),(2,b)]"},
+           {"L = L, make_list(2, a, L)", "[a,a]"},
            {"L = L, all(X, member(X, [b,a,b]), L)", "[b,a]"}}) {
     EXPECT_EQ(solutions(program, goal), expected) << goal;
   }

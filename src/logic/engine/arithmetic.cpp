@@ -12,6 +12,7 @@
 #include <numeric>
 
 #include "abduce/error.hpp"
+#include "logic/engine/fault.hpp"
 #include "logic/rebuild.hpp"
 #include "logic/writer.hpp"
 
@@ -41,7 +42,10 @@ constexpr std::size_t kCacheSize = 64;
 }
 
 Int whole(In a) {
-  if (!a.is_integer) throw InputError(fmt::format("expected an integer, not {}", a.value));
+  if (!a.is_integer) {
+    throw Fault(fmt::format("expected an integer, not {}", a.value),
+                {"type_error", "integer", Term::variable(0)});
+  }
   return a.integer;
 }
 
@@ -52,7 +56,10 @@ Number to_integer(In a, double rounded) {
 }
 
 Number checked(double value) {
-  if (std::isnan(value)) throw InputError("an arithmetic function is undefined for its argument");
+  if (std::isnan(value)) {
+    throw Fault("an arithmetic function is undefined for its argument",
+                {"evaluation_error", "undefined"});
+  }
   return Number::real(value);
 }
 
@@ -80,7 +87,7 @@ Number multiply(In a, In b) {
 Number negate(In a, In /*unused*/) { return multiply(a, Number::whole(-1)); }
 
 Number divisor(In b) {
-  if (b.value == 0) throw InputError("division by zero");
+  if (b.value == 0) throw Fault("division by zero", {"evaluation_error", "zero_divisor"});
   return b;
 }
 
@@ -247,7 +254,9 @@ Number leaf(Term term) {
 bool is_function(Functor functor) { return find_in(kFunctions, functor) != nullptr; }
 
 const Function& Evaluator::function(Term term) {
-  if (term.is_variable()) throw InputError("arithmetic meets a variable that is still unbound");
+  if (term.is_variable()) {
+    throw Fault("arithmetic meets a variable that is still unbound", {"instantiation_error"});
+  }
   if (term.is_callable()) {
     cache_.resize(kCacheSize);
     auto& [functor, found] = cache_[term.functor().id() % kCacheSize];
@@ -258,7 +267,8 @@ const Function& Evaluator::function(Term term) {
     }
     if (found != nullptr) return *found;
   }
-  throw InputError(fmt::format("{} is neither a number nor an arithmetic function", brief(term)));
+  throw Fault(fmt::format("{} is neither a number nor an arithmetic function", brief(term)),
+              {"type_error", "evaluable", term});
 }
 
 Number Evaluator::operator()(Term expression) {

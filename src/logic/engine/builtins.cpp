@@ -19,8 +19,9 @@ bool call_as_is(Machine& m, Term goal) { return m.call(goal); }
 bool fail(Machine& /*machine*/, Term /*goal*/) { return false; }
 
 bool call_with_more(Machine& m, Term goal) {
-  const Term callee = goal.arg(0);
+  Term callee = goal.arg(0);
   if (goal.arity() == 1) return m.call(callee);
+  while (callee.is(Known::colon) && m.program().dialect() == Dialect::swi) callee = callee.arg(1);
   if (!callee.is_callable()) bad_argument(goal, "a goal", callee);
   std::vector<Term> args(callee.args().begin(), callee.args().end());
   args.insert(args.end(), goal.args().begin() + 1, goal.args().end());
@@ -193,8 +194,12 @@ std::span<const Builtin> builtins() {
 
 void bad_argument(Term goal, std::string_view wanted, Term found) {
   const std::string who = goal.name().starts_with('$') ? "a built-in" : to_text(goal.functor());
-  throw InputError(fmt::format("{} needs {}, not {}", who, wanted,
-                               found.is_variable() ? "an unbound variable" : brief(found)));
+  const std::string needs = fmt::format("{} needs {}, not ", who, wanted);
+  if (found.is_variable()) throw Fault(needs + "an unbound variable", {"instantiation_error"});
+  // The type is the noun: "a compound term" is `compound`.
+  std::string_view type = wanted.substr(wanted.find(' ') + 1);
+  type = type.substr(0, type.find(' '));
+  throw Fault(needs + brief(found), {"type_error", type == "goal" ? "callable" : type, found});
 }
 
 std::int64_t integer_argument(Term goal, std::size_t index) {

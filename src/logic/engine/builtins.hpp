@@ -28,7 +28,7 @@ std::span<const Builtin> builtins();
 std::span<const Builtin> term_builtins();
 std::span<const Builtin> text_builtins();
 
-/// Throws InputError: "p/2 needs a list, not 3".
+/// Throws a Fault: "p/2 needs a list, not 3". `wanted` must be a literal.
 [[noreturn]] void bad_argument(Term goal, std::string_view wanted, Term found);
 std::int64_t integer_argument(Term goal, std::size_t index);
 std::vector<Term> list_argument(Term goal, std::size_t index);

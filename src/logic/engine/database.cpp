@@ -39,7 +39,13 @@ bool Machine::retract(ClauseId id) {
   first_retracted_ = std::min(first_retracted_, id);
   const auto found = std::ranges::lower_bound(asserted_ids_, id);
   if (found != asserted_ids_.end() && *found == id) asserted_[found - asserted_ids_.begin()] = {};
-  return retracted_.insert(id).second;
+  return retracted_.try_emplace(id, std::ssize(retracted_)).second;
+}
+
+/// A call sees the clauses as they were when it began, after so many retractions.
+bool Machine::is_gone(ClauseId id, std::int64_t retractions) const {
+  const auto found = retracted_.find(id);
+  return found != retracted_.end() && found->second < retractions;
 }
 
 }  // namespace abduce::logic

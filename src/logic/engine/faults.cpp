@@ -91,6 +91,21 @@ void Machine::reserve(std::int64_t cells) const {
   }
 }
 
+Term Machine::ball_of(const Fault& fault) {
+  auto [kind, detail, culprit] = fault.formal;
+  if ((detail == "evaluable" || detail == "procedure") && culprit.is_callable()) {
+    culprit =
+        terms().make(Known::slash, {terms().atom(culprit.name()), Term::small(culprit.arity())});
+  }
+  std::vector<Term> parts;
+  if (!detail.empty()) parts.push_back(terms().atom(detail));
+  if (culprit) parts.push_back(heap_.freeze(culprit));
+  const Term formal = parts.empty() ? terms().atom(kind) : terms().make(kind, parts);
+  const Term context =
+      terms().make("context", {Term::variable(formal.variables()), terms().atom(fault.what())});
+  return terms().make("error", {formal, context});
+}
+
 void Machine::raise(const std::string& message, std::vector<std::string> names) const {
   const ClauseId id = current_clause();
   if (id == kNoClause) throw InputError(message, {}, std::move(names));

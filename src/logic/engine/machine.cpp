@@ -5,6 +5,7 @@
 
 #include "logic/analysis.hpp"
 #include "logic/engine/builtins.hpp"
+#include "logic/loader.hpp"
 #include "logic/writer.hpp"
 
 namespace abduce::logic {
@@ -92,8 +93,9 @@ Outcome Machine::run(bool succeeded) {
     } catch (const InputError& error) {
       if (stopped_ || !error.place().file.empty()) throw;
       const auto guards = [](const ChoicePoint& choice) { return choice.kind == Kind::guard; };
-      succeeded = std::ranges::any_of(choices_, guards) &&
-                  recover(terms().make("error", {terms().atom(error.what()), Term::variable(0)}));
+      const auto* fault = dynamic_cast<const Fault*>(&error);
+      succeeded =
+          fault != nullptr && std::ranges::any_of(choices_, guards) && recover(ball_of(*fault));
       if (!succeeded && !options_.errors_fail) raise(error.what(), error.names());
     }
   }
@@ -184,8 +186,9 @@ bool Machine::retry() {
       const Predicate& predicate = choice.cursor.predicate();
       const TableId table = choice.table;
       const std::uint32_t barrier = height() - 1;
+      const bool gone = choice.index != 0 && is_gone(id, choice.index);
       if (choice.cursor.done()) choices_.pop_back();
-      return enter(id, predicate, goal, table, barrier);
+      return !gone && enter(id, predicate, goal, table, barrier);
     }
     case Kind::alternative:
       choices_.pop_back();
@@ -254,8 +257,11 @@ bool Machine::run_goal(Term goal, Env* env) {
     if (!goal.is_callable()) {
       goal = heap_.build(goal, env->slots().data()).resolved();
       if (goal.is_callable()) return call(goal);
-      throw InputError(goal.is_variable() ? "a goal is still an unbound variable when it is called"
-                                          : brief(goal) + " cannot be a goal");
+      if (goal.is_variable()) {
+        throw Fault("a goal is still an unbound variable when it is called",
+                    {"instantiation_error"});
+      }
+      throw Fault(brief(goal) + " cannot be a goal", {"type_error", "callable", goal});
     }
     switch (static_cast<Known>(goal.functor().id())) {
       case Known::truth:
@@ -309,10 +315,15 @@ bool Machine::call_predicate(Term goal) {
 }
 
 const Predicate* Machine::unknown(Functor functor) {
+  if (current_clause() != kNoClause && is_lacking(*program_, functor)) {
+    throw InputError(unknown_predicate_message(*program_, functor), {}, {to_text(functor)});
+  }
   const bool allowed = options_.unknown_fails || program_->unknown_fails() ||
                        (policy_ && policy_->role(functor).assumable);
   if (!allowed) {
-    throw InputError(unknown_predicate_message(*program_, functor), {}, {to_text(functor)});
+    throw Fault(unknown_predicate_message(*program_, functor),
+                {"existence_error", "procedure", most_general(functor, terms())},
+                {to_text(functor)});
   }
   return policy_ ? policy_->stand_in(functor) : nullptr;
 }
@@ -326,14 +337,15 @@ bool Machine::resolve(const Predicate& predicate, Term goal, TableId table) {
     ChoicePoint& choice = push_choice(Kind::clauses, goal);
     choice.cursor = cursor;
     choice.table = table;
+    choice.index = std::ssize(retracted_);
   }
-  return enter(id, predicate, goal, table, barrier);
+  return (retracted_.empty() || !retracted_.contains(id)) &&
+         enter(id, predicate, goal, table, barrier);
 }
 
 /// Unifies a clause's head and schedules its body.
 bool Machine::enter(ClauseId id, const Predicate& predicate, Term goal, TableId table,
                     std::uint32_t barrier) {
-  if (!retracted_.empty() && retracted_.contains(id)) return false;
   const Clause& clause = program_->clause(id);
   const bool fact = clause.body.is(Known::truth);
   if (fact && clause.variables == 0 && table >= kLeafFact &&

@@ -5,10 +5,11 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "logic/engine/arithmetic.hpp"
+#include "logic/engine/fault.hpp"
 #include "logic/engine/frames.hpp"
 #include "logic/engine/policy.hpp"
 #include "logic/engine/tables.hpp"
@@ -83,6 +84,7 @@ class Machine {
   [[noreturn]] void overflow(const std::string& limit);
   [[nodiscard]] ClauseId current_clause() const { return env_ != nullptr ? env_->site : kNoClause; }
   bool recover(Term ball);
+  Term ball_of(const Fault& fault);
   [[noreturn]] void raise(const std::string& message, std::vector<std::string> names = {}) const;
 
   Env* make_env(ClauseId clause, std::uint32_t size);
@@ -104,6 +106,7 @@ class Machine {
   bool resolve(const Predicate& predicate, Term goal, TableId table);
   bool enter(ClauseId id, const Predicate& predicate, Term goal, TableId table,
              std::uint32_t barrier);
+  [[nodiscard]] bool is_gone(ClauseId id, std::int64_t retractions) const;
   bool next_value(ChoicePoint& choice);
 
   bool branch(Term goal, Term otherwise, Env* env);
@@ -167,7 +170,8 @@ class Machine {
   /// The first clause of each of those.
   std::vector<ClauseId> asserted_ids_;
   ClauseId first_retracted_ = kNoClause;
-  std::unordered_set<ClauseId> retracted_;
+  /// Each with how many went before it.
+  std::unordered_map<ClauseId, std::int64_t> retracted_;
 };
 
 }  // namespace abduce::logic

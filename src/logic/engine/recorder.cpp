@@ -101,7 +101,9 @@ Derivation Recorder::finish(const std::vector<std::vector<NodeId>>& answers,
   by_term.reserve(nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {
     const Node& node = nodes[id];
-    const bool apart = node.table == kNone || (node.table != kLeafFact && modal[node.table]);
+    // An atom is assumed, or set, for all calls at once.
+    const bool apart =
+        node.table == kNone || (node.table != kLeafFact && modal[node.table] && !node.assumable);
     merged[id] = apart ? id : by_term.try_emplace(node.term, id).first->second;
     nodes[merged[id]].plain |= node.plain;
     nodes[merged[id]].assumable |= node.assumable;

@@ -151,7 +151,16 @@ bool Machine::add_answer(const Frame& frame) {
     next_ = &frame;
     return unify_any(heap_.variables(frame.term)[0], policy_->constants());
   }
-  if (policy_ && !policy_->options().intervened.empty() && policy_->intervened(term)) return false;
+  if (policy_ && !policy_->options().intervened.empty()) {
+    if (policy_->intervened(term)) return false;
+    for (const Term atom : policy_->options().intervened) {
+      if (term.is_ground() || !heap_.unifiable(atom, frame.term)) continue;
+      throw InputError(
+          fmt::format("{} cannot be set apart from the answer {}, which has an unbound "
+                      "variable; bind it in the call or the body",
+                      brief(atom), brief(term)));
+    }
+  }
   const Recorder::Chosen chosen =
       kind == Clause::Kind::probabilistic ? choose(*frame.env) : Recorder::Chosen{};
   const bool sure = recorder_.sure(supports_);

@@ -1,4 +1,6 @@
 #include <array>
+#include <clocale>
+#include <cwctype>
 #include <string>
 
 #include "base/text.hpp"
@@ -39,6 +41,31 @@ Term number_in(Machine& m, const std::string& text) {
   return sentence->end == text.size() && is_alphanumeric(text.back()) ? sentence->term : Term();
 }
 
+locale_t unicode() {
+  static const locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return locale != nullptr ? locale : newlocale(LC_CTYPE_MASK, "C", nullptr);
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper;
+  while (!text.empty()) append_character(upper, towupper_l(take_character(text), unicode()));
+  return upper;
+}
+
+/// '$class'(Code, Class), for one of C's classes, such as `alpha`.
+bool in_class(Machine& /*machine*/, Term goal) {
+  const wctype_t wanted = wctype_l(text_of(goal, goal.arg(1)).c_str(), unicode());
+  return iswctype_l(static_cast<wint_t>(integer_argument(goal, 0)), wanted, unicode()) != 0;
+}
+
+Term term_in(Machine& m, const std::string& text) {
+  try {
+    return m.heap().thaw(read_term(text, m.terms(), m.program().operators()));
+  } catch (const InputError& error) {
+    throw Fault(error.what(), {"syntax_error", "cannot_start_term"});
+  }
+}
+
 /// '$text'(Form, Text, Result) gives the text as an atom, string, number, term, codes or chars.
 bool convert(Machine& m, Term goal) {
   if (!goal.arg(0).is_atom()) return false;
@@ -52,7 +79,9 @@ bool convert(Machine& m, Term goal) {
   } else if (form == "number") {
     result = number_in(m, text);
   } else if (form == "term") {
-    result = m.heap().thaw(read_term(text, m.terms(), m.program().operators()));
+    result = term_in(m, text);
+  } else if (form == "upper") {
+    result = m.terms().atom(upper_case(text));
   } else {
     result = form == "string" ? m.terms().string(text)
                               : m.terms().atom(form == "lower" ? fold_case(text) : text);
@@ -77,6 +106,14 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"$quoted", 2,
      [](Machine& m, Term goal) {
        return m.unify(goal.arg(1), m.terms().atom(to_text(m.heap().freeze(goal.arg(0)))));
+     }},
+    {"$class", 2, in_class},
+    {"$fault", 2,
+     [](Machine&, Term goal) -> bool {
+       const Term formal = goal.arg(0);
+       if (formal.arity() == 0 || !formal.arg(0).is_atom()) bad_argument(goal, "an error", formal);
+       throw Fault(text_of(goal, goal.arg(1)), {formal.name(), formal.arg(0).name(),
+                                                formal.arity() > 1 ? formal.arg(1) : Term()});
      }},
     {"$error", 1,
      [](Machine&, Term goal) -> bool { throw InputError(text_of(goal, goal.arg(0))); }},
