@@ -140,9 +140,15 @@ LearnedTheory learn_task(const learning::Task& task, const LearnOptions& options
   if (!found.kind) return result;
   const std::vector<logic::Clause> clauses = all_clauses(found, task.background.terms());
   result.program = program_text(task, found, clauses);
+  // Over facts alone no proof breaks off.
+  if (std::ranges::any_of(task.background.predicates(), &logic::Predicate::has_rules)) {
+    learning::wrong_examples(learning::deployed(task.background, found.rules), task.examples,
+                             budget, &result.warnings);
+  }
   if (test) {
     const logic::Program program = learning::deployed(task.background, clauses);
-    result.test = coverage(*test, learning::wrong_examples(program, *test, budget));
+    result.test =
+        coverage(*test, learning::wrong_examples(program, *test, budget, &result.warnings));
   }
   return result;
 }

@@ -110,7 +110,7 @@ void warn_of_undefined(Bias& bias, const logic::Program& background) {
     const bool lacking = logic::is_lacking(background, unknown);
     if (std::ranges::none_of(bias.bodies, calls_it) && !lacking) continue;
     const Place place = background.place(caller);
-    const char* outcome = lacking ? "no rule can rest on this" : "taken as false";
+    const char* outcome = lacking ? "no proof gets past this" : "taken as false";
     bias.warnings.push_back(fmt::format("{}:{}: {}: {}", place.file, place.line, outcome,
                                         logic::unknown_predicate_message(background, unknown)));
   }

@@ -84,10 +84,15 @@ bool is_system(const logic::Predicate& predicate) {
   return predicate.builtin != nullptr || name == "length" || name == "sort";
 }
 
-bool proves(logic::Prover& prover, Term atom) {
+/// Sets `trouble` if the proof comes to no end.
+bool proves(logic::Prover& prover, Term atom, std::string& trouble) {
   try {
-    return prover.prove(atom, {}, kStepsPerExample) == logic::Outcome::stopped;
-  } catch (const Error&) {
+    const logic::Outcome outcome = prover.prove(atom, {}, kStepsPerExample);
+    if (outcome == logic::Outcome::out_of_steps) trouble = "it took five million steps";
+    return outcome == logic::Outcome::stopped;
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    trouble = message.substr(0, message.find('\n'));
     return false;
   }
 }
@@ -155,19 +160,28 @@ Budget unstoppable(const Budget& budget) {
 }
 
 theory::Examples wrong_examples(const logic::Program& program, const theory::Examples& examples,
-                                const Budget& budget) {
+                                const Budget& budget, std::vector<std::string>* warnings) {
   const std::vector<Term> atoms = theory::all_atoms(examples);
   const Budget to_the_end = unstoppable(budget);
   std::vector<char> proved(atoms.size());
+  std::vector<std::string> troubles(atoms.size());
   const std::size_t blocks = (atoms.size() + kExamplesPerBlock - 1) / kExamplesPerBlock;
   parallel_for(blocks, budget.threads(), [&](std::size_t block, unsigned) {
     // A prover for each block, so that what is tabled does not depend on the threads.
     logic::Prover prover(program, {.unknown_fails = true}, to_the_end);
     const std::size_t end = std::min(atoms.size(), (block + 1) * kExamplesPerBlock);
     for (std::size_t i = block * kExamplesPerBlock; i < end; ++i) {
-      proved[i] = static_cast<char>(proves(prover, atoms[i]));
+      proved[i] = static_cast<char>(proves(prover, atoms[i], troubles[i]));
     }
   });
+  const auto first = std::ranges::find_if_not(troubles, &std::string::empty);
+  if (warnings != nullptr && first != troubles.end()) {
+    const auto others = std::ssize(troubles) - std::ranges::count(troubles, "") - 1;
+    warnings->push_back(
+        fmt::format("taken as not proved: {}{}, whose proof broke off: {}",
+                    others == 0 ? "" : fmt::format("{} examples, such as ", others + 1),
+                    logic::brief(atoms[first - troubles.begin()]), *first));
+  }
   theory::Examples wrong;
   for (std::size_t i = 0; i < atoms.size(); ++i) {
     const bool positive = i < examples.positive.size();

@@ -29,8 +29,9 @@ logic::Program deployed(const logic::Program& background, std::span<const logic:
 Budget unstoppable(const Budget& budget);
 
 /// The positives that `program` does not prove and the negatives that it does. An error, or a
-/// proof that passes five million steps, proves nothing. It runs to its end whatever the budget.
+/// proof that passes five million steps, proves nothing, and adds to `warnings` if they are given.
+/// It runs to its end whatever the budget.
 theory::Examples wrong_examples(const logic::Program& program, const theory::Examples& examples,
-                                const Budget& budget);
+                                const Budget& budget, std::vector<std::string>* warnings = nullptr);
 
 }  // namespace abduce::learning

@@ -112,7 +112,7 @@ TEST(PopperBias, NamesTheSlipsThatWouldLoseAPredicate) {
   EXPECT_EQ(warnings("roof(a). shut(X) :- rofo(X). spare :- other.", "body_pred(shut,1)."),
             Lines{"text:1: taken as false: unknown predicate rofo/1; did you mean roof/1?"});
   EXPECT_EQ(warnings("late(X) :- freeze(X, true).", "body_pred(late,1).").back(),
-            "text:1: no rule can rest on this: unknown predicate freeze/2 (SWI-Prolog has it, but "
+            "text:1: no proof gets past this: unknown predicate freeze/2 (SWI-Prolog has it, but "
             "abduce does not)");
   EXPECT_EQ(warnings("big(X) :- X > 3.", "body_pred(big,1)."),
             Lines{"no rule can use big/1: it has no type, and gave no answer to tell one by"});
