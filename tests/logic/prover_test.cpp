@@ -247,6 +247,19 @@ TEST(Prover, SharesOneLibraryThatNoProgramChanges) {
   EXPECT_EQ(solutions(plain, "member(X, [a,b])"), "a b");
 }
 
+TEST(Prover, CountsTheCopyingOfAnswersThatGrow) {
+  const Program program = program_of("n([]). n([a|T]) :- n(T).");
+  int answers = 0;
+  const auto copy = [&](const Solution& solution) {
+    answers += solution.value(0).is_ground() ? 1 : 0;
+    return true;
+  };
+  EXPECT_EQ(Prover(program).solve(read_term("n(_)", program.terms()), {}, 20'000, copy),
+            Outcome::out_of_steps);
+  EXPECT_GT(answers, 100);
+  EXPECT_LT(answers, 500);
+}
+
 TEST(Prover, StopsAtTheStepLimitAndStaysUsable) {
   const Program program = program_of(":- table n/1. n(0). n(s(X)) :- n(X). loop :- loop. ok.");
   Prover prover(program);

@@ -193,6 +193,12 @@ TEST(Appraise, TheBestProofShowsTheBackgroundInItsPlace) {
   EXPECT_EQ(text, "0p(a)1 1u(a) 1q(a)2 2u(a) 1v(a) 1q(a)^ ");
 }
 
+TEST(Appraise, VariablesRangeWhoeverMakesTheCallFirst) {
+  for (const char* examples : {"pos(p(a)). pos(q(b)).", "pos(q(b)). pos(p(a))."}) {
+    EXPECT_EQ(review("q(b) :- p(Z).", "p(c). p(Y) :- p(Z).", examples).clauses[0].proofs, 3U);
+  }
+}
+
 TEST(Appraise, BuiltInsAndNegatedBackgroundArePlainTests) {
   const TheoryAppraisal got =
       review("big(X) :- size(X,S), between(1,3,_), S > 2, \\+ toy(X).",

@@ -60,6 +60,7 @@ void Machine::start(std::uint64_t max_steps, const std::function<bool(const Solu
   stopped_ = false;
   first_retracted_ = kNoClause;
   steps_ = 0;
+  frozen_before_ = heap_.frozen();
   max_steps_ = max_steps;
   push_frame(Frame::Kind::stop, {}, nullptr);
 }
@@ -104,7 +105,8 @@ Outcome Machine::run(bool succeeded) {
 Outcome Machine::run_unguarded(bool succeeded) {
   while (!stopped_) {
     if (!succeeded && choices_.empty()) return Outcome::exhausted;
-    if (steps_++ == max_steps_) return Outcome::out_of_steps;
+    if (steps() >= max_steps_) return Outcome::out_of_steps;
+    ++steps_;
     if (++ticks_ % kTicksPerPoll == 0) poll();
     succeeded = succeeded ? proceed() : retry();
   }

@@ -38,7 +38,11 @@ class Machine {
                 const std::function<bool(const Solution&)>* each);
   /// A term over the variables of the goal being solved, as they are bound now.
   Term instance(Term pattern);
-  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  /// Copying counts too, or answers that keep growing would take quadratic time within a limit.
+  [[nodiscard]] std::uint64_t steps() const {
+    constexpr std::size_t kCopiesPerStep = 4;
+    return steps_ + (heap_.frozen() - frozen_before_) / kCopiesPerStep;
+  }
 
   /// Completes the goal's table and gives its answers, or one with no proof for a ground goal.
   std::vector<NodeId> ground(Term goal);
@@ -156,6 +160,7 @@ class Machine {
   bool stopped_ = false;
   std::uint64_t steps_ = 0;
   std::uint64_t max_steps_ = 0;
+  std::size_t frozen_before_ = 0;
   std::uint64_t ticks_ = 0;
   std::uint64_t idle_since_ = 0;
   std::size_t last_size_ = 0;

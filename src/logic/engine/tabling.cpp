@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "logic/engine/machine.hpp"
 #include "logic/writer.hpp"
@@ -48,9 +49,16 @@ Derivation Machine::finish(const std::vector<std::vector<NodeId>>& answers) {
 }
 
 bool Machine::call_tabled(const Predicate* predicate, Term goal, bool keep) {
-  const auto [id, added] = tables_.find(heap_.freeze(goal));
+  const Term call = heap_.freeze(goal);
+  const bool ranged = keep && policy_->options().range_variables;
+  auto [id, added] = tables_.find(call);
+  if (!added && ranged && !tables_[id].ranged && !call.is_ground()) {
+    // The background made this call first, and its answers may still hold variables.
+    std::tie(id, added) = tables_.find(terms().make(terms().functor("$ranged", 1), {&call, 1}));
+    tables_[id].call = call;
+  }
   if (added) {
-    tables_[id].ranged = keep && policy_->options().range_variables;
+    tables_[id].ranged = ranged;
     return generate(predicate, goal, id, keep);
   }
   return tables_[id].position == kNone ? return_answers(predicate, goal, id, keep)
