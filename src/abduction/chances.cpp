@@ -4,6 +4,8 @@
 #include <queue>
 #include <tuple>
 
+#include "base/sorted.hpp"
+
 namespace abduce::abduction {
 namespace {
 
@@ -25,8 +27,7 @@ class Bounds {
     for (const Branching& node : function) {
       if (node.level != kLeaf && is_open(weights[node.level])) open_.push_back(node.level);
     }
-    std::ranges::sort(open_);
-    open_.erase(std::ranges::unique(open_).begin(), open_.end());
+    sort_distinct(open_);
   }
 
   [[nodiscard]] bool complete(const Partial& partial) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sorted.hpp"
 #include "logic/writer.hpp"
 
 namespace abduce::abduction {
@@ -141,8 +142,7 @@ Proofs ProofFinder::prove(std::span<const InputId> set, const Budget& budget) {
   Proofs proofs{.model = model_of(world_of(set, budget))};
   Walk walk(*this, set, proofs);
   for (const Observed& observed : encoding_.observed) walk.from(observed.atom);
-  std::ranges::sort(proofs.clauses);
-  proofs.clauses.erase(std::ranges::unique(proofs.clauses).begin(), proofs.clauses.end());
+  sort_distinct(proofs.clauses);
   return proofs;
 }
 

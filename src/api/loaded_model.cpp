@@ -7,6 +7,7 @@
 #include "abduce/error.hpp"
 #include "api/program_inference.hpp"
 #include "base/cache.hpp"
+#include "base/sorted.hpp"
 #include "explain/findings.hpp"
 #include "logic/analysis.hpp"
 #include "logic/ground.hpp"
@@ -14,14 +15,6 @@
 #include "logic/writer.hpp"
 
 namespace abduce::api {
-namespace {
-
-void sort_distinct(std::vector<std::string>& texts) {
-  std::ranges::sort(texts);
-  texts.erase(std::ranges::unique(texts).begin(), texts.end());
-}
-
-}  // namespace
 
 struct LoadedModel::Grounder {
   struct Ground {

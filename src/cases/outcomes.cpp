@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "cases/cells.hpp"
 #include "explain/findings.hpp"
 #include "explain/inquiry.hpp"
@@ -62,8 +63,7 @@ std::vector<std::string> diagnoses_named(const Network& network, std::vector<std
     }
   }
   const OutcomeReader reader(network, candidates);
-  std::ranges::sort(cells);
-  cells.erase(std::ranges::unique(cells).begin(), cells.end());
+  sort_distinct(cells);
   std::set<Literal> found;
   for (const std::string& cell : cells) {
     if (is_missing(cell)) continue;

@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/sorted.hpp"
+
 namespace abduce::cases {
 namespace {
 
@@ -65,8 +67,7 @@ Evidence evidence_of(const explain::Inquiry& inquiry, const Block& block, std::s
 Propagator::Propagator(const Context& context, std::vector<inference::Scope> scopes,
                        std::vector<VariableId> supposed)
     : context_(context), scopes_(std::move(scopes)), supposed_(std::move(supposed)) {
-  std::ranges::sort(supposed_);
-  supposed_.erase(std::ranges::unique(supposed_).begin(), supposed_.end());
+  sort_distinct(supposed_);
 }
 
 std::vector<inference::Varying> Propagator::varying(const Block& block) const {

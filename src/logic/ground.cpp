@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "logic/analysis.hpp"
 #include "logic/encoding/encode.hpp"
 #include "logic/graph.hpp"
@@ -243,8 +244,7 @@ class Grounder {
       }
     }
     std::erase(choices, kNoVariable);
-    std::ranges::sort(choices);
-    choices.erase(std::ranges::unique(choices).begin(), choices.end());
+    sort_distinct(choices);
   }
 
   const Wanted& wanted_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "base/sorted.hpp"
 #include "theory/derivations.hpp"
 
 namespace abduce::theory {
@@ -43,8 +44,7 @@ class Compressor {
       term.erase(std::unique(term.begin() + 1, term.end()), term.end());
       terms_.push_back(std::move(term));
     }
-    std::ranges::sort(terms_);
-    terms_.erase(std::unique(terms_.begin(), terms_.end()), terms_.end());
+    sort_distinct(terms_);
   }
 
   Node new_class() {

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "theory/disjoint_sets.hpp"
 #include "theory/separation.hpp"
 
@@ -24,11 +25,6 @@ struct Move {
     return a.parts != b.parts ? a.parts < b.parts : a.clause < b.clause;
   }
 };
-
-void sort_distinct(auto& items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
 
 /// Parts with moves made on them, which `result` then carries out.
 class Merger {

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "inference/order.hpp"
 #include "model/ancestors.hpp"
 
@@ -231,8 +232,7 @@ void RatioModel::sum_out_cheap(std::vector<VariableId> candidates, const Budget&
       budget.check(kPreparing);
       if (sum_out(variable, neighbours)) std::erase(order_, variable);
     }
-    std::ranges::sort(neighbours);
-    neighbours.erase(std::ranges::unique(neighbours).begin(), neighbours.end());
+    sort_distinct(neighbours);
     candidates = std::move(neighbours);
   }
 }

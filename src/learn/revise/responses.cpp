@@ -10,6 +10,7 @@
 
 #include "abduce/error.hpp"
 #include "abduction/explain.hpp"
+#include "base/sorted.hpp"
 #include "learn/deploy.hpp"
 #include "learn/induce.hpp"
 #include "learn/revise/patch.hpp"
@@ -185,8 +186,7 @@ class Responder {
     }
     const auto joined = [](std::vector<ClauseId> a, const std::vector<ClauseId>& b) {
       a.insert(a.end(), b.begin(), b.end());
-      std::ranges::sort(a);
-      a.erase(std::unique(a.begin(), a.end()), a.end());
+      sort_distinct(a);
       return a;
     };
     if (observation_.positive) return {patches, joined(tested, patches)};

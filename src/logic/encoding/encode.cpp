@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "logic/encoding/cycles.hpp"
 #include "logic/encoding/families.hpp"
 #include "logic/encoding/leaves.hpp"
@@ -152,8 +153,7 @@ class Encoder {
           if (found != unknowns.end()) monomial.push_back(found->second);
           return found != unknowns.end();
         });
-        std::ranges::sort(monomial);
-        monomial.erase(std::ranges::unique(monomial).begin(), monomial.end());
+        sort_distinct(monomial);
         add_instance(equations[i][monomial], std::move(rest), instance);
       }
     }

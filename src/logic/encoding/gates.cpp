@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/sorted.hpp"
 #include "logic/term.hpp"
 
 namespace abduce::logic {
@@ -20,8 +21,7 @@ std::vector<VariableId> scope_of(const Sum& sum) {
   for (const Product& product : sum) {
     for (const Signal signal : product) scope.push_back(signal.variable);
   }
-  std::ranges::sort(scope);
-  scope.erase(std::ranges::unique(scope).begin(), scope.end());
+  sort_distinct(scope);
   return scope;
 }
 
@@ -87,8 +87,7 @@ void Gates::simplify(Sum& sum) const {
     std::ranges::sort(product);
     live.push_back(std::move(product));
   }
-  std::ranges::sort(live);
-  live.erase(std::ranges::unique(live).begin(), live.end());
+  sort_distinct(live);
   sum.clear();
   std::vector<bool> implied(live.size());
   for (std::size_t i = 0; i < live.size() && live.size() <= kMostToSubsume; ++i) {
