@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto examples =
         abduce::theory::read_examples(Source::from_text("pos(f(a,c)).", "examples"), background);
     abduce::learning::read_popper_bias(Source::from_text({data, data + size}, "fuzz"), background,
-                                       examples);
+                                       examples, abduce::Budget({.time_limit = 1}));
   } catch (const abduce::Error&) {
     return 0;
   }

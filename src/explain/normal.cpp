@@ -8,8 +8,8 @@
 namespace abduce::explain {
 namespace {
 
-/// A state with less of the prior than this, less rounding, is not the rule.
-constexpr double kRule = 0.5 - 1e-9;
+/// A state is the rule if it has more than half of the prior, beyond rounding.
+constexpr double kRule = 0.5 + 1e-9;
 
 bool is_fault(const Variable& variable, State state) {
   return std::ranges::find(variable.faults, state) != variable.faults.end();
@@ -89,7 +89,11 @@ std::vector<State> normal_states(const Inquiry& inquiry, std::span<const Variabl
   const Network& network = inquiry.network();
   std::vector<std::optional<State>> known(network.size());
   for (std::size_t i = 0; i < inquiry.normal.size(); ++i) {
-    known[inquiry.variables[i]] = inquiry.normal[i];
+    const Literal normal{inquiry.variables[i], inquiry.normal[i]};
+    const State none = network.states(normal.variable);
+    const bool goes_unsaid =
+        normal.state != none && (none == 2 || is_the_rule(inquiry, normal, inquiry.before[i]));
+    known[normal.variable] = goes_unsaid ? normal.state : none;
   }
   std::vector<VariableId> open;
   for (const VariableId id : variables) {

@@ -23,8 +23,8 @@ bool is_the_rule(const Inquiry& inquiry, Literal normal, std::span<const Weight>
 /// what the evidence shows. Past the last state if none is normal.
 State normal_after_evidence(const Inquiry& inquiry, std::size_t slot);
 
-/// Of any variables, whether hypotheses or not. None is normal where that rests on priors which
-/// are too dear to compute.
+/// The states that an explanation need not name, of any variables. It names every state of a
+/// hypothesis with no rule, and of a variable whose prior is too dear to compute.
 std::vector<State> normal_states(const Inquiry& inquiry, std::span<const VariableId> variables);
 
 }  // namespace abduce::explain

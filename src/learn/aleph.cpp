@@ -245,7 +245,7 @@ Task read_aleph_task(Source background, const std::optional<Source>& positives,
   }
   hide_library_targets(task, file);
   if (task.bias.heads.empty() && task.bias.bodies.empty()) {
-    task.bias = infer_bias(task.background, task.examples);
+    task.bias = infer_bias(task.background, task.examples, budget);
     warn_of_undefined(task.bias, task.background);
     return task;
   }

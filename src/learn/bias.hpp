@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/budget.hpp"
 #include "base/source.hpp"
 #include "logic/program.hpp"
 #include "theory/examples.hpp"
@@ -83,11 +84,12 @@ struct Bias {
 
 /// Reads Popper's `bias.pl`. Types that it leaves out are inferred. Throws InputError.
 Bias read_popper_bias(const Source& source, const logic::Program& background,
-                      const theory::Examples& examples);
+                      const theory::Examples& examples, const Budget& budget = {});
 
 /// A bias from the data alone, with recursion, invention, constants and guards. Bodies may use all
 /// that the background defines.
-Bias infer_bias(const logic::Program& background, const theory::Examples& examples);
+Bias infer_bias(const logic::Program& background, const theory::Examples& examples,
+                const Budget& budget = {});
 
 /// A predicate as far as the user has declared it; either list may be empty.
 struct Declaration {
@@ -99,7 +101,8 @@ struct Declaration {
 
 /// Adds the modes of each declaration to `bias`, with what they leave out inferred from the data.
 void add_modes(Bias& bias, std::span<const Declaration> declarations,
-               const logic::Program& background, const theory::Examples& examples);
+               const logic::Program& background, const theory::Examples& examples,
+               const Budget& budget = {});
 
 /// Adds, for each mode, those that have constants for arguments of the `chosen` types.
 void add_constant_modes(std::vector<Mode>& modes, const std::vector<bool>& chosen);

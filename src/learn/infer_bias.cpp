@@ -20,6 +20,8 @@ constexpr std::size_t kProbeValues = 48;
 constexpr std::size_t kProbesPerSignature = 24;
 constexpr std::size_t kMostSignatures = 128;
 /// A type with no more values than this is a set of labels, which rules may name.
+/// A way of calling a predicate is given up after so many probes that ran on with no answer.
+constexpr std::size_t kMostFruitless = 64;
 constexpr std::size_t kFewValues = 16;
 
 enum class ValueKind : std::uint8_t { list, number, other };
@@ -39,8 +41,13 @@ bool is_mixed(const std::vector<TypeId>& types) {
 /// Works out the types and directions that declarations leave open.
 class ModeFinder {
  public:
-  ModeFinder(Bias& bias, const logic::Program& background, const theory::Examples& examples)
-      : bias_(bias), background_(background), examples_(examples), oracle_(background, {}) {}
+  ModeFinder(Bias& bias, const logic::Program& background, const theory::Examples& examples,
+             const Budget& budget)
+      : bias_(bias),
+        background_(background),
+        examples_(examples),
+        budget_(budget),
+        oracle_(background, budget) {}
 
   void run(std::span<const Declaration> declarations) {
     std::vector<const Declaration*> listed;
@@ -176,14 +183,20 @@ class ModeFinder {
     const auto fits = [&](Term value) { return is_like_the_data(value); };
     Signatures answered;
     Signatures accepted;
+    std::size_t fruitless = 0;
     for (std::vector<TypeId> types : input_types(roles)) {
+      budget_.check("trying the background's predicates");
+      if (fruitless >= kMostFruitless) break;
       std::size_t attempt = 0;
       bool ran_away = false;
       for (; attempt < kProbesPerSignature; ++attempt) {
         const Tuple call = sample_call(roles, types, attempt);
         if (!oracle_.is_safe(relation, call.data())) break;
-        ran_away = ran_away || oracle_.runs_away(relation, call.data());
         const Rows rows = oracle_.answers(relation, call.data());
+        if (oracle_.runs_away(relation, call.data())) {
+          ran_away = true;
+          if (rows.count == 0 && ++fruitless >= kMostFruitless) break;
+        }
         if (rows.count == 0 || !std::all_of(rows.first, rows.first + roles.size(), fits)) continue;
         for (std::size_t i = 0; i < roles.size(); ++i) {
           if (call[i]) continue;
@@ -234,6 +247,7 @@ class ModeFinder {
   Bias& bias_;
   const logic::Program& background_;
   const theory::Examples& examples_;
+  const Budget& budget_;
   Oracle oracle_;
   std::deque<Relation> relations_;
   tsl::robin_map<Term, TypeId> type_of_;
@@ -312,8 +326,9 @@ void add_guards(Bias& bias, const std::vector<std::vector<Term>>& values, logic:
 }  // namespace
 
 void add_modes(Bias& bias, std::span<const Declaration> declarations,
-               const logic::Program& background, const theory::Examples& examples) {
-  ModeFinder finder(bias, background, examples);
+               const logic::Program& background, const theory::Examples& examples,
+               const Budget& budget) {
+  ModeFinder finder(bias, background, examples, budget);
   const auto is_typed = [](const Declaration& each) {
     return each.types.size() == each.functor.arity();
   };
@@ -321,9 +336,10 @@ void add_modes(Bias& bias, std::span<const Declaration> declarations,
   for (const Declaration& each : declarations) finder.add_mode(each, each.types, each.roles);
 }
 
-Bias infer_bias(const logic::Program& background, const theory::Examples& examples) {
+Bias infer_bias(const logic::Program& background, const theory::Examples& examples,
+                const Budget& budget) {
   Bias bias{.recursion = true, .invention = true, .inferred = true};
-  ModeFinder finder(bias, background, examples);
+  ModeFinder finder(bias, background, examples, budget);
   finder.run(declare_all(background, examples, bias));
 
   std::vector<bool> labels(bias.types.size());

@@ -55,7 +55,8 @@ class BiasReader {
   BiasReader(const Source& source, const logic::Program& background)
       : source_(source), terms_(background.terms()), program_(logic::Program::beside(background)) {}
 
-  Bias read(const logic::Program& background, const theory::Examples& examples) {
+  Bias read(const logic::Program& background, const theory::Examples& examples,
+            const Budget& budget) {
     load();
     name_idle_lines();
     read_size("max_vars", bias_.max_variables, kMaxVariables);
@@ -72,7 +73,7 @@ class BiasReader {
     declare("body_pred", false);
     for (const Term fact : answers("type", 2)) annotate(fact, background);
     for (const Term fact : answers("direction", 2)) annotate(fact, background);
-    add_modes(bias_, declarations_, background, examples);
+    add_modes(bias_, declarations_, background, examples, budget);
     add_magic_types();
     warn_of_idle_modes(bias_, background);
     return std::move(bias_);
@@ -306,8 +307,8 @@ class BiasReader {
 }  // namespace
 
 Bias read_popper_bias(const Source& source, const logic::Program& background,
-                      const theory::Examples& examples) {
-  return BiasReader(source, background).read(background, examples);
+                      const theory::Examples& examples, const Budget& budget) {
+  return BiasReader(source, background).read(background, examples, budget);
 }
 
 }  // namespace abduce::learning

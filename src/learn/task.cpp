@@ -41,8 +41,8 @@ std::optional<Source> read_if_there(const fs::path& folder, const std::string& n
 
 bool is_aleph(const fs::path& file) { return fold_case(file.extension().string()) == ".b"; }
 
-void use_bias(const Source& bias, Task& task) {
-  task.bias = read_popper_bias(bias, task.background, task.examples);
+void use_bias(const Source& bias, Task& task, const Budget& budget) {
+  task.bias = read_popper_bias(bias, task.background, task.examples, budget);
   require_head(task.bias, task.examples, "head_pred", {bias.name});
 }
 
@@ -58,7 +58,7 @@ Task read_aleph(const fs::path& file, const std::optional<Source>& bias, const B
   }
   Task task = read_aleph_task(std::move(background), positives,
                               read_if_there(file.parent_path(), stem + ".n"), budget);
-  if (bias) use_bias(*bias, task);
+  if (bias) use_bias(*bias, task, budget);
   return task;
 }
 
@@ -85,9 +85,9 @@ Task read_popper_task(Source background, const Source& examples, const std::opti
   }
   hide_library_targets(task, {examples.name});
   if (bias) {
-    use_bias(*bias, task);
+    use_bias(*bias, task, budget);
   } else {
-    task.bias = infer_bias(task.background, task.examples);
+    task.bias = infer_bias(task.background, task.examples, budget);
     warn_of_undefined(task.bias, task.background);
   }
   return task;

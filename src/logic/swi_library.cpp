@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <set>
+#include <utility>
 
 #include "logic/library.hpp"
 
@@ -148,7 +149,16 @@ constexpr std::string_view kLacking =
 std::string_view swi_library() { return kSwi; }
 
 bool swi_library_lacks(std::string_view name, std::size_t arity) {
-  return kLacking.find(fmt::format(" {}/{} ", name, arity)) != std::string_view::npos;
+  // A search may ask this at each call of an undefined predicate.
+  static const auto lacking = [] {
+    std::set<std::pair<std::string_view, std::size_t>> all;
+    for (std::size_t at = 0, slash = 0; (slash = kLacking.find('/', at)) != kLacking.npos;
+         at = slash + 2) {
+      all.emplace(kLacking.substr(at + 1, slash - at - 1), kLacking[slash + 1] - '0');
+    }
+    return all;
+  }();
+  return lacking.contains({name, arity});
 }
 
 }  // namespace abduce::logic

@@ -42,6 +42,7 @@ TEST(Causes, ThatTheUserNamesHaveANormalStateUnlessTheEvidenceShowsIt) {
   const Answer low = answer("reading=low");
   EXPECT_EQ(low.hypotheses.back().name, "disease=a");
   EXPECT_TRUE(low.hypotheses.back().normal);
+  EXPECT_EQ(low.ranking.explanations.back().claims, std::vector<std::string>{"disease=a"});
 }
 
 TEST(Causes, IncludeANoThatIsRare) {

@@ -39,6 +39,12 @@ std::string orderings(int length) {
   });
 }
 
+TEST(Bias, IsNotInferredPastCancellation) {
+  const Budget cancelled(Limits{.cancelled = [] { return true; }});
+  const Task task = task_of("spin(X, Y) :- spin(Y, X). p(a).", "pos(f(a)).");
+  EXPECT_THROW(infer_bias(task.background, task.examples, cancelled), LimitError);
+}
+
 TEST(Induce, FindsTheShortestRules) {
   const Learned found = run(things(128, two_rules));
   EXPECT_EQ(found.kind, LearningMode::explanatory);

@@ -265,8 +265,8 @@ class Responder {
   }
 
   [[nodiscard]] Bias bias(const TheoryFile& rest, const theory::Examples& examples) const {
-    if (options_.bias) return read_popper_bias(*options_.bias, rest.program(), examples);
-    Bias inferred = infer_bias(rest.program(), examples);
+    if (options_.bias) return read_popper_bias(*options_.bias, rest.program(), examples, budget_);
+    Bias inferred = infer_bias(rest.program(), examples, budget_);
     // Such clauses claim a great deal, so they are learned only for a user who writes them.
     inferred.unbound_head_variables = std::ranges::any_of(theory_->clauses(), [&](ClauseId id) {
       return has_unbound_head_variable(theory_->program().clause(id));
