@@ -1,4 +1,4 @@
-"""Writes each string of the C++ tests to a file, as they hold every format and most of its faults."""
+"""Writes each string of the C++ tests to a file: they hold every format, and its faults."""
 
 import hashlib
 import re
