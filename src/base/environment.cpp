@@ -11,7 +11,7 @@
 namespace abduce {
 
 std::size_t limit_from_environment(const char* name, std::size_t usual) {
-  constexpr double kBeyondAnyMachine = 0x1p40;  // so that callers may multiply it
+  constexpr double kBeyondAnyMachine = 0x1p40;
   const char* setting = std::getenv(name);
   if (setting == nullptr || trim(setting).empty()) return usual;
   const double limit = parse_number(trim(setting)).value_or(0);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "abduce/question.hpp"
+#include "base/errors.hpp"
 #include "model/network.hpp"
 
 // From what users type to variables and states. An exact name wins; failing that, letter case and
@@ -28,12 +29,7 @@ std::optional<Finding> read_likelihoods(std::string_view text);
 /// Calls `read`, and gives the finding's place to an InputError that has none.
 template <class Read>
 auto at_place_of(const Finding& finding, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    if (!error.place().file.empty()) throw;
-    throw InputError(error.what(), finding.place, error.names());
-  }
+  return with_place([&] { return finding.place; }, read);
 }
 
 Observation resolve(const Network& network, const Finding& finding);

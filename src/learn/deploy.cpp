@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "abduce/error.hpp"
+#include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "logic/analysis.hpp"
 #include "logic/loader.hpp"
@@ -91,8 +92,7 @@ bool proves(logic::Prover& prover, Term atom, std::string& trouble) {
     if (outcome == logic::Outcome::out_of_steps) trouble = "it took five million steps";
     return outcome == logic::Outcome::stopped;
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    trouble = message.substr(0, message.find('\n'));
+    trouble = first_line(error);
     return false;
   }
 }

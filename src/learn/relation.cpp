@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "abduce/error.hpp"
+#include "base/errors.hpp"
 #include "learn/deploy.hpp"
 #include "logic/loader.hpp"
 
@@ -177,8 +178,7 @@ Reply Oracle::ask(const Relation& relation, const Term* call) {
     ran_away = prover_.solve(relation.pattern(), {call, arity}, relation.patience, keep) ==
                logic::Outcome::out_of_steps;
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    errors_.try_emplace(relation.id(), message.substr(0, message.find('\n')));
+    errors_.try_emplace(relation.id(), first_line(error));
     safe = false;
   }
   if (!safe) return {.safe = false};

@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "base/text.hpp"
 #include "logic/analysis.hpp"
 #include "logic/library.hpp"
@@ -66,12 +67,7 @@ bool is_for_show(const Program& program, Term body) {
 /// Calls `work`, and gives any error that has no place that of the sentence.
 template <class Work>
 auto blaming(const Clause& sentence, Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    if (!error.place().file.empty()) throw;
-    throw InputError(error.what(), sentence.source->place(sentence.begin));
-  }
+  return with_place([&] { return sentence.source->place(sentence.begin); }, work);
 }
 
 std::vector<Term> items(Term term) { return list_items(term).value_or(operands(term)); }

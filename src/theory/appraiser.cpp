@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "abduce/error.hpp"
+#include "base/errors.hpp"
 #include "base/text.hpp"
 #include "logic/analysis.hpp"
 #include "logic/derivation.hpp"
@@ -29,11 +30,6 @@ using logic::Term;
 
 /// Without examples to bound it, a model with lists or numbers is often infinite.
 constexpr double kSecondsForWholeModel = 5;
-
-std::string_view first_line(const Error& error) {
-  const std::string_view message = error.what();
-  return message.substr(0, message.find('\n'));
-}
 
 class Appraiser {
  public:

@@ -9,8 +9,6 @@ namespace abduce::logic {
 namespace {
 
 constexpr std::size_t kGroundPerClause = 32;
-/// So that its multiples do not overflow.
-constexpr std::size_t kHighestLimit = std::size_t{1} << 40;
 
 }  // namespace
 
@@ -18,7 +16,7 @@ Policy::Policy(const Program& program, std::span<const Term> goals, const Derive
     : program_(program),
       goals_(goals),
       options_(options),
-      limit_(std::min(limit_from_environment("ABDUCE_MAX_GROUND", kMaxGround), kHighestLimit) +
+      limit_(limit_from_environment("ABDUCE_MAX_GROUND", kMaxGround) +
              kGroundPerClause * (program.size() + goals.size())),
       first_bytes_(program.terms().bytes()),
       intervened_(options.intervened.begin(), options.intervened.end()),
