@@ -13,6 +13,8 @@ from harness import Row, Setting
 from playwright.sync_api import sync_playwright
 
 QUESTION = {"evidence": ["BP=LOW", "HRBP=HIGH"], "hypotheses": ["HYPOVOLEMIA", "LVFAILURE"]}
+BETWEEN_CLICKS = 0.2
+"""Seconds. Without a graphics card, the last frame is otherwise still being painted."""
 # From the click to the frame after the new answer is in the page.
 CLICK = """async (row) => {
     const start = performance.now();
@@ -65,7 +67,10 @@ def clicks(setting: Setting) -> Iterator[Row]:
                     "[...document.querySelectorAll('#tests .states')]"
                     ".flatMap((row, i) => row.querySelector('button') ? [i] : [])"
                 )
-                times = [page.evaluate(CLICK, row) / 1000 for row in rows[:11]]
+                times = []
+                for row in rows[:11]:
+                    time.sleep(BETWEEN_CLICKS)
+                    times.append(page.evaluate(CLICK, row) / 1000)
                 note = f"wall time, the median of 11; the slowest took {max(times) * 1000:.0f} ms"
                 yield Row("a click in the workbench", name, statistics.median(times), note=note)
 

@@ -137,6 +137,9 @@ struct Explanation {
   /// The explanation in short names: what is assumed (`minimal`), what is not normal (`map`,
   /// `mpe`, `frugal`), or each state that a partial explanation holds.
   std::vector<std::string> claims;
+  /// Where the hypotheses were guessed: the states that it holds, though they are not normal, and
+  /// that `claims` leaves out because the findings do not raise them.
+  std::vector<std::string> presumed;
   Measure log_joint;  ///< ln P(explanation, evidence)
   Measure posterior;
   Measure bayes_factor;

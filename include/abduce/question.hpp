@@ -83,6 +83,9 @@ struct ExplainOptions {
   std::vector<std::string> relevant;
   std::size_t samples = 1000;
   std::uint64_t seed = 1;
+
+  /// `map`: how many of the most informative tests to give.
+  std::size_t tests = 1;
 };
 
 }  // namespace abduce

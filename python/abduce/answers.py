@@ -93,6 +93,7 @@ class Explanation(Record):
     """A joint state (`assignment`, in short `claims`) or, for `minimal`, a set of `assumptions`."""
 
     claims: list[str]
+    presumed: list[str]
     assumptions: list[str]
     posterior: Measure
     bayes_factor: Measure

@@ -233,8 +233,7 @@ Answer explain_minimal(const Model& model, const Question& question,
     } else {
       add_posteriors(result.ranking, (problem->after.total / problem->before.total).log());
     }
-    answer =
-        explain::explain_with(*problem, question.rank, std::move(result.ranking), options.brief);
+    answer = explain::explain_with(*problem, question.rank, std::move(result.ranking), options);
   } else {
     for (const auto& seen : request.observations) answer.evidence.push_back(text_of(seen));
     for (const auto& set : request.interventions) answer.interventions.push_back(text_of(set));

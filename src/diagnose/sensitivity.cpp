@@ -309,6 +309,10 @@ void sort_by_swing(std::vector<Sensitivity::Parameter>& parameters) {
   parameters = std::move(sorted);
 }
 
+/// Two hypotheses that are both more likely than not are both the answer, so their order is no
+/// call.
+bool is_likely(const Contender& each) { return each.posterior > 0.5; }
+
 }  // namespace
 
 std::vector<Contender> contenders(const DiagnosticProblem& problem,
@@ -354,7 +358,8 @@ bool may_be_fragile(const DiagnosticProblem& problem) {
            std::abs(one - other) > kLevel;
   };
   const double leader = ranked[0].posterior;
-  return close(leader, 1 - leader) || (ranked.size() > 1 && close(leader, ranked[1].posterior));
+  return close(leader, 1 - leader) ||
+         (ranked.size() > 1 && !is_likely(ranked[1]) && close(leader, ranked[1].posterior));
 }
 
 std::optional<Sensitivity> fragility(const DiagnosticProblem& problem,
@@ -367,6 +372,7 @@ std::optional<Sensitivity> fragility(const DiagnosticProblem& problem,
   const double leader = ranked[0].posterior;
   std::erase_if(ranked,
                 [&](const Contender& each) { return kSlightChange * each.posterior < leader; });
+  ranked.erase(std::remove_if(ranked.begin() + 1, ranked.end(), is_likely), ranked.end());
   Sensitivity result = opening(problem, ranked);
   ParameterAnalysis(problem, clauses, result).run(ranked, true);
   bool fragile = false;

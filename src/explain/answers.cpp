@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -158,15 +159,16 @@ void add_pathways(const DiagnosticProblem& problem, Draft& draft) {
   }
 }
 
-void add_best_test(const DiagnosticProblem& problem, Draft& draft) {
-  std::vector<Test> tests =
-      rank_tests(problem, draft.answer.ranking, possible_tests(problem).variables, 1, false);
-  if (!tests.empty() && tests[0].bits > 0) draft.answer.tests.push_back(std::move(tests[0]));
+void add_best_tests(const DiagnosticProblem& problem, std::size_t most, Draft& draft) {
+  std::vector<Test>& tests = draft.answer.tests;
+  tests = rank_tests(problem, draft.answer.ranking, possible_tests(problem).variables, most, false);
+  tests.resize(std::min(tests.size(), most));
+  std::erase_if(tests, [](const Test& test) { return !(test.bits > 0); });
 }
 
 /// Adds a part that takes about `passes` propagations to `variables`, or says why it is missing.
 void add_if_cheap(const DiagnosticProblem& problem, Draft& draft,
-                  void (*add)(const DiagnosticProblem&, Draft&),
+                  const std::function<void(const DiagnosticProblem&, Draft&)>& add,
                   std::span<const VariableId> variables, std::size_t passes,
                   const std::string& note) {
   DiagnosticProblem hurried = problem;
@@ -283,12 +285,13 @@ Answer next(const DiagnosticProblem& problem, Rank rank, std::size_t k) {
   return draft.finish();
 }
 
-Answer explain_with(const DiagnosticProblem& problem, Rank rank, Ranking ranking, bool brief) {
+Answer explain_with(const DiagnosticProblem& problem, Rank rank, Ranking ranking,
+                    const ExplainOptions& options) {
   Draft draft(problem, Answer::Kind::explain, rank);
   Answer& answer = draft.answer;
   answer.exact = ranking.exact;
   answer.ranking = std::move(ranking);
-  if (brief || answer.hypotheses.empty()) return draft.finish();
+  if (options.brief || answer.hypotheses.empty()) return draft.finish();
   if (problem.estimated()) {
     add_estimated_extras(problem, draft);
     return draft.finish();
@@ -314,8 +317,11 @@ Answer explain_with(const DiagnosticProblem& problem, Rank rank, Ranking ranking
   const std::vector<VariableId> tests = possible_tests(problem).variables;
   if (answer.ranking.method == Method::map && explanations <= kMostExplanationsToTellApart &&
       !tests.empty()) {
+    const auto add_tests = [&](const DiagnosticProblem& hurried, Draft& to) {
+      add_best_tests(hurried, options.tests, to);
+    };
     add_if_cheap(
-        problem, draft, add_best_test, tests, explanations + 1,
+        problem, draft, add_tests, tests, explanations + 1,
         fmt::format("What to observe next is left out, as it would take long; {} works it out.",
                     spelled_command("next")));
   }
@@ -328,7 +334,7 @@ Answer explain(DiagnosticProblem problem, Rank rank, const ExplainOptions& optio
   // Estimates get better with any time that the search leaves them.
   DiagnosticProblem searching = problem;
   if (problem.estimated() && !options.brief) searching.budget = problem.budget.portion(0.6);
-  Answer answer = explain_with(problem, rank, rank_explanations(searching, options), options.brief);
+  Answer answer = explain_with(problem, rank, rank_explanations(searching, options), options);
   if (problem.after.total.is_zero() && !options.brief) {
     answer.notes.emplace_back(
         "Summing over this model would take too long, so the explanations have log joints but no "

@@ -13,7 +13,8 @@ Answer next(const DiagnosticProblem& problem, Rank rank, std::size_t k);
 
 /// `explain` with a ranking that the caller has found: adds the hypotheses and, unless `brief`,
 /// the pairs that matter, the findings for and against, and the best test.
-Answer explain_with(const DiagnosticProblem& problem, Rank rank, Ranking ranking, bool brief);
+Answer explain_with(const DiagnosticProblem& problem, Rank rank, Ranking ranking,
+                    const ExplainOptions& options);
 /// For every method but `minimal`.
 Answer explain(DiagnosticProblem problem, Rank rank, const ExplainOptions& options);
 

@@ -17,7 +17,7 @@ constexpr double kRaisingFactor = 2;
 constexpr double kTellingFactor = 3;
 /// A mechanism owes less than this share of its rise to itself, and the rest to its parents. A hub,
 /// which has many effects, is worth naming even if it mostly follows from its parents, as cirrhosis
-/// does from fibrosis.
+/// does from fibrosis; but not if it follows from a greater hub, as a sign does from its disease.
 constexpr double kLeastOwnShare = 0.5;
 constexpr double kLeastOwnShareOfHub = 0.1;
 constexpr std::size_t kEffectsOfHub = 4;
@@ -112,7 +112,7 @@ CauseFinder::CauseFinder(const DiagnosticProblem& problem, std::span<const Varia
   for (VariableId id = 0; id < network_.size(); ++id) {
     for (const VariableId parent : network_.parents(id)) ++effects[parent];
   }
-  for (const VariableId id : candidates_) hubs_.push_back(effects[id] >= kEffectsOfHub);
+  for (const VariableId id : candidates_) effects_.push_back(effects[id]);
   own_families_.resize(candidates_.size());
   parents_.resize(candidates_.size());
   for (std::size_t i = 0; i < candidates_.size() && !network_.markov; ++i) {
@@ -134,6 +134,8 @@ CauseFinder::CauseFinder(const DiagnosticProblem& problem, std::span<const Varia
   }
 }
 
+bool CauseFinder::is_hub(std::size_t position) const { return effects_[position] >= kEffectsOfHub; }
+
 CauseFinder::Movement CauseFinder::movement(std::size_t position, const Tables& before,
                                             const Tables& after) const {
   const VariableId id = candidates_[position];
@@ -144,16 +146,19 @@ CauseFinder::Movement CauseFinder::movement(std::size_t position, const Tables& 
                  after[candidates_.size() + family], after.total, own);
   }
   Movement found;
+  // What has no normal state and few effects is more often a trait than a fault.
+  const double least_factor =
+      normal_[id] < own.size() || is_hub(position) ? kRaisingFactor : kTellingFactor;
   double raised = 0, most = -1, any_surprise = 0;
   for (State state = 0; state < own.size(); ++state) {
     const double prior = (before[position][state] / before.total).value();
     const double posterior = std::min((after[position][state] / after.total).value(), 1.0);
     if (own_families_[position].empty()) own[state] = posterior - prior;
-    const bool usual = hubs_[position]
+    const bool usual = is_hub(position)
                            ? prior > kUsualPriorOfHub && !own_families_[position].empty() &&
                                  normal_[id] < own.size()
                            : prior > 0.5 + 1e-9;
-    if (state != normal_[id] && !usual && rises_by(prior, posterior, kRaisingFactor)) {
+    if (state != normal_[id] && !usual && rises_by(prior, posterior, least_factor)) {
       raised += posterior;
       found.rise += posterior - prior;
       found.own_rise += own[state];
@@ -181,8 +186,11 @@ CauseFinder::Choice CauseFinder::choose(const Tables& before, const Tables& afte
     order.push_back(i);
   }
   const auto is_mechanism = [&](std::size_t i) {
-    return moves[i].own_rise < (hubs_[i] ? kLeastOwnShareOfHub : kLeastOwnShare) * moves[i].rise &&
-           std::ranges::any_of(parents_[i], [&](std::size_t p) { return moves[p].rise > 0; });
+    return std::ranges::any_of(parents_[i], [&](std::size_t p) {
+      const bool greater = is_hub(i) && effects_[i] >= effects_[p];
+      return moves[p].rise > 0 &&
+             moves[i].own_rise < (greater ? kLeastOwnShareOfHub : kLeastOwnShare) * moves[i].rise;
+    });
   };
   // Rounded, so that twins keep the model's order whichever plan has summed them.
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) {
@@ -205,8 +213,8 @@ CauseFinder::Choice CauseFinder::choose(const Tables& before, const Tables& afte
   take_up_to(kMostCauses, [&](std::size_t i) { return moves[i].rise > 0 && !is_mechanism(i); });
   // One of a list of diseases is always true, so the list is of interest even if none is raised.
   take_up_to(std::min(choice.causes.size() + 1, kMostCauses), [&](std::size_t i) {
-    return hubs_[i] && normal_[candidates_[i]] == network_.states(candidates_[i]) &&
-           std::ranges::none_of(choice.causes, [&](const Cause& c) { return hubs_[c.position]; });
+    return is_hub(i) && normal_[candidates_[i]] == network_.states(candidates_[i]) &&
+           std::ranges::none_of(choice.causes, [&](const Cause& c) { return is_hub(c.position); });
   });
   take_up_to(1, [](std::size_t) { return true; });
   // Where little is raised, what the findings speak against is worth showing.

@@ -59,6 +59,8 @@ class CauseFinder {
 
  private:
   struct Movement;
+  /// Whether it has many effects, as a disease has.
+  [[nodiscard]] bool is_hub(std::size_t position) const;
   [[nodiscard]] Movement movement(std::size_t position, const inference::Tables& before,
                                   const inference::Tables& after) const;
 
@@ -70,8 +72,8 @@ class CauseFinder {
   /// the positions of its parents.
   std::vector<std::vector<std::size_t>> own_families_;
   std::vector<std::vector<std::size_t>> parents_;
-  /// For each candidate: whether it has many effects, as a disease has.
-  std::vector<bool> hubs_;
+  /// For each candidate: how many children it has.
+  std::vector<std::size_t> effects_;
 };
 
 }  // namespace abduce::explain

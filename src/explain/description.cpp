@@ -90,10 +90,11 @@ Odds odds(const DiagnosticProblem& problem, const Evidence& evidence, const Lite
 }  // namespace
 
 std::vector<Explanation> word(const DiagnosticProblem& problem,
-                              std::span<const Literals> explanations, Claims claims) {
+                              std::span<const Literals> explanations, Claims claims,
+                              std::span<const Literal> best) {
   const Network& network = problem.network();
   if (explanations.empty()) return {};
-  const std::vector<State> unsaid = unsaid_beside(problem, explanations[0]);
+  const std::vector<State> unsaid = unsaid_beside(problem, best.empty() ? explanations[0] : best);
   std::vector<Explanation> worded(explanations.size());
   for (std::size_t i = 0; i < worded.size(); ++i) {
     worded[i].assignment.reserve(explanations[i].size());
@@ -103,6 +104,8 @@ std::vector<Explanation> word(const DiagnosticProblem& problem,
       worded[i].ids.emplace_back(literal.variable, literal.state);
       if (claims == Claims::all || literal.state != unsaid[literal.variable]) {
         worded[i].claims.push_back(short_name(network, literal));
+      } else if (literal.state != problem.normal_states[literal.variable]) {
+        worded[i].presumed.push_back(short_name(network, literal));
       }
     }
   }
@@ -111,10 +114,11 @@ std::vector<Explanation> word(const DiagnosticProblem& problem,
 
 std::vector<Explanation> describe(const DiagnosticProblem& problem,
                                   std::span<const Literals> explanations, Claims claims,
-                                  std::span<const double> log_weights) {
+                                  std::span<const double> log_weights,
+                                  std::span<const Literal> best) {
   // What a stopped search has found is worth describing, even after Ctrl-C.
   const Budget budget = problem.budget.without_deadline();
-  std::vector<Explanation> described = word(problem, explanations, claims);
+  std::vector<Explanation> described = word(problem, explanations, claims, best);
   const bool normalised = !problem.after.total.is_zero();
   std::vector<Weight> priors;
   if (normalised && !problem.estimated() && !explanations.empty() &&

@@ -170,6 +170,7 @@ std::vector<Explanation> describe_best(const DiagnosticProblem& problem,
   constexpr std::size_t kFirstPiece = 256;
   constexpr std::size_t kLargestPiece = 1 << 14;
   const Budget budget = problem.budget.portion(0.5);
+  const std::vector<Literal> first = literals_of(variables, best.entries[0].states);
   std::vector<Explanation> described;
   for (std::size_t piece = kFirstPiece; described.size() < best.entries.size();
        piece = std::min(4 * piece, kLargestPiece)) {
@@ -184,7 +185,7 @@ std::vector<Explanation> describe_best(const DiagnosticProblem& problem,
       found.push_back(literals_of(variables, entry.states));
       log_weights.push_back(entry.log_weight);
     }
-    std::ranges::move(describe(problem, found, Claims::not_normal, log_weights),
+    std::ranges::move(describe(problem, found, Claims::not_normal, log_weights, first),
                       std::back_inserter(described));
   }
   return described;

@@ -159,7 +159,9 @@ void search_leader(const DiagnosticProblem& problem, const Ranking& ranking, Lit
   for (std::size_t i = 0; i < problem.variables.size(); ++i) {
     literals.push_back({problem.variables[i], best.entries[0].states[i]});
   }
-  Explanation leader = word(problem, {&literals, 1}, Claims::not_normal)[0];
+  std::vector<Literal> first;
+  for (const auto& [id, state] : ranking.explanations.at(0).ids) first.push_back({id, state});
+  Explanation leader = word(problem, {&literals, 1}, Claims::not_normal, first)[0];
   const auto listed = std::ranges::find(ranking.explanations, leader.ids, &Explanation::ids);
   if (listed != ranking.explanations.end()) {
     outcome.leader = listed - ranking.explanations.begin();

@@ -52,8 +52,10 @@ std::string changed_value(const Sensitivity& result, const Parameter& parameter,
 }
 
 Text were_it(const Sensitivity& result, const Parameter& parameter, double to) {
+  const std::string changed = changed_value(result, parameter, to);
+  const int digits = std::max(3, static_cast<int>(changed.size()) - 2);
   return "Were " + strong(result.label(parameter)) +
-         fmt::format(" {} and not {:g}, ", changed_value(result, parameter, to), parameter.value);
+         fmt::format(" {} and not {:.{}g}, ", changed, parameter.value, digits);
 }
 
 /// One for each row, since a row's entries move together: its greatest, or of two that mirror each

@@ -107,14 +107,16 @@ std::vector<VariableId> usual_tests(const OpenCase& open) {
 }
 
 template <class Row>
-std::string rows_of(const std::vector<VariableId>& ids, std::size_t all, Row row) {
+std::vector<std::string> rows_of(const std::vector<VariableId>& ids, std::size_t all, Row row) {
+  if (all == 0) return {R"(<p class="quiet">No variable matches.</p>)"};
   const std::size_t shown = std::min(ids.size(), kMostRows);
-  std::string html;
-  for (const VariableId id : std::span(ids).first(shown)) html += row(id);
-  if (all == 0) return R"(<p class="quiet">No variable matches.</p>)";
-  if (shown == all) return html;
-  return html + fmt::format(R"(<p class="quiet">… and {} more: search for them by name.</p>)",
-                            report::grouped(all - shown));
+  std::vector<std::string> rows;
+  for (const VariableId id : std::span(ids).first(shown)) rows.push_back(row(id));
+  if (shown < all) {
+    rows.push_back(fmt::format(R"(<p class="quiet">… and {} more: search for them by name.</p>)",
+                               report::grouped(all - shown)));
+  }
+  return rows;
 }
 
 std::string role_row(const OpenCase& open, VariableId id) {
@@ -180,7 +182,7 @@ std::string state_controls(const OpenCase& open, VariableId id, Entering what) {
       finding ? unsure_form(variable, entry) : "");
 }
 
-std::string test_list(const OpenCase& open, std::string_view wanted) {
+std::vector<std::string> test_list(const OpenCase& open, std::string_view wanted) {
   const bool searched = !trim(wanted).empty();
   const std::vector<VariableId> ids = searched ? matching(open, wanted) : usual_tests(open);
   return rows_of(ids, searched ? ids.size() : open.visible().size(),
@@ -189,9 +191,12 @@ std::string test_list(const OpenCase& open, std::string_view wanted) {
 
 std::string role_list(const OpenCase& open, std::string_view wanted) {
   const std::vector<VariableId> ids = matching(open, wanted);
-  return R"(<div class="role quiet"><div>Variable</div><div>Role</div><div>Normal state</div>)"
-         "<div>Cost to observe</div><div>Cost to repair</div></div>" +
-         rows_of(ids, ids.size(), [&](VariableId id) { return role_row(open, id); });
+  std::string html =
+      R"(<div class="role quiet"><div>Variable</div><div>Role</div>)"
+      "<div>Normal state</div><div>Cost to observe</div><div>Cost to repair</div></div>";
+  const auto row = [&](VariableId id) { return role_row(open, id); };
+  for (const std::string& each : rows_of(ids, ids.size(), row)) html += each;
+  return html;
 }
 
 std::string finding_chips(const CaseAddress& address, const OpenCase* open) {

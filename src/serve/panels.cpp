@@ -20,7 +20,6 @@ namespace {
 constexpr RenderOptions kOnPage{OutputFormat::html};
 /// A smaller change in a posterior is not pointed out.
 constexpr double kLeastMove = 0.01;
-constexpr std::size_t kTestsOffered = 2;
 constexpr std::size_t kFaultsOffered = 6;
 
 /// The table that the last section made.
@@ -82,12 +81,13 @@ void add_differential_moves(report::Layout& layout, const Model& model, const An
 std::string next_card(const OpenCase& open, const Answer& answer) {
   constexpr double kMostSeconds = 1;
   Answer advice = answer;
-  if (answer.ranking.method == Method::map) {
+  // `next` tries harder: it estimates, and falls back on variables that may not be observable.
+  if (answer.ranking.method == Method::map && answer.tests.empty()) {
     Question question = open.question;
     question.limits.time_limit = kMostSeconds;
     try {
       advice = open.model().next(question);
-    } catch (const LimitError&) {  // NOLINT(bugprone-empty-catch): `explain` gave its best test
+    } catch (const LimitError&) {  // NOLINT(bugprone-empty-catch): the diagnosis stands without
     }
   }
   std::erase_if(advice.tests, [](const Test& test) { return !(test.bits > 0); });

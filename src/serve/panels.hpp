@@ -8,6 +8,9 @@
 // What the workbench shows of a case, as HTML. The figures and sentences are the reports' own.
 namespace abduce::serve {
 
+/// How many of the best tests the diagnosis offers to be answered in place.
+constexpr std::size_t kTestsOffered = 2;
+
 struct Diagnosis {
   std::string html;
   /// The verdict alone, for a screen reader to announce.

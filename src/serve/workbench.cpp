@@ -90,20 +90,14 @@ Diagnosis main_panel(const OpenCase& open, const Fields& query) {
   if (!has_findings && name != "map" && (!name.empty() || !open.subject->probabilistic)) {
     return {R"(<p class="ab-callout">Enter a finding to begin.</p>)"};
   }
-  const Answer answer = !has_findings && !open.subject->probabilistic
-                            ? Answer()
-                            : open.model().explain(open.question, {.brief = !name.empty()});
+  const Answer answer =
+      !has_findings && !open.subject->probabilistic
+          ? Answer()
+          : open.model().explain(open.question, {.brief = !name.empty(), .tests = kTestsOffered});
   if (name == "map") return {map_panel(open, answer)};
   if (name == "sensitivity") return {command_panel(open, name)};
   if (name == "whatif") return {whatif_panel(open, answer)};
   return diagnosis_panel(open, answer, one_step_back(open, query));
-}
-
-std::string to_json(const Fields& parts) {
-  report::JsonWriter json;
-  json.begin_object();
-  for (const auto& [id, html] : parts) json.field(id, html);
-  return json.end_object().finish();
 }
 
 }  // namespace
@@ -157,7 +151,8 @@ Response Workbench::view(const Fields& query, const WatchedModel::Edition& editi
   json.field("title", model + " · abduce").field("refused", refused).key("parts").begin_object();
   json.field("top", top_bar(model, address)).field("alert", alert);
   json.field("findings", finding_chips(address, opened ? &*opened : nullptr));
-  json.field("tests", opened ? test_list(*opened, field(query, "find")) : "");
+  json.field("tests",
+             opened ? test_list(*opened, field(query, "find")) : std::vector<std::string>());
   json.field("tabs", tab_bar(field(address.fields, "view")));
   json.field("panel", panel->html).field("status", panel->verdict);
   return {.body = json.end_object().end_object().finish()};
@@ -181,10 +176,11 @@ std::optional<Response> Workbench::respond(const Request& request,
   if (path == "/tests") {
     const OpenCase each = opened();
     const std::string_view wanted = field(request.query, "find");
-    Fields parts{{"tests", test_list(each, wanted)}};
+    report::JsonWriter json;
+    json.begin_object().field("tests", test_list(each, wanted));
     if (field(each.address.fields, "view") == "roles")
-      parts.emplace_back("panel", roles_panel(each, wanted));
-    return Response{.body = to_json(parts)};
+      json.field("panel", roles_panel(each, wanted));
+    return Response{.body = json.end_object().finish()};
   }
   if (path == "/report.html") {
     const OpenCase each = opened();

@@ -46,6 +46,24 @@ struct CellBlock {
   std::vector<std::uint32_t> starts;
 };
 
+/// Whether the table's last row is a spreadsheet's row of sums: the word for that, which starts no
+/// row before it, and then only numbers and blanks.
+bool ends_in_totals(std::span<const Record> records, const TableReader& reader) {
+  CellSplitter splitter(reader.separator());
+  const auto is_labelled = [&](const Record& record) {
+    const std::vector<std::string_view>& cells = splitter.split(record.text);
+    std::string label = cells.empty() ? "" : fold_case(cells[0]);
+    if (label.ends_with(':')) label.pop_back();
+    return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+  };
+  if (!is_labelled(records.back())) return false;
+  const auto is_sum = [](std::string_view cell) {
+    return is_missing(cell) || read_number(cell, '.') || read_number(cell, ',');
+  };
+  return std::ranges::all_of(std::span(splitter.split(records.back().text)).subspan(1), is_sum) &&
+         reader.peek().empty() && std::ranges::count_if(records, is_labelled) == 1;
+}
+
 class DataSetReader {
  public:
   DataSetReader(std::string name, const DataOptions& options, const Budget& budget)
@@ -69,6 +87,11 @@ class DataSetReader {
     while (reader.next(block_rows * blocks.size(), records), !records.empty()) {
       budget_.check("reading the table");
       budget_.report(reader.progress(), "reading the table");
+      if (ends_in_totals(records, reader)) {
+        data_.notes.push_back(
+            fmt::format("Line {} holds totals, and was left out.", records.back().line));
+        records.pop_back();
+      }
       const std::size_t used = (records.size() + block_rows - 1) / block_rows;
       const unsigned threads = used > 1 ? budget_.threads() : 1;
       parallel_for(used, threads, [&](std::size_t b, unsigned /*worker*/) {

@@ -288,9 +288,11 @@ std::string describe(const Explanation& explanation, Method method, std::size_t 
     if (explanation.assignment.size() == 1 && explanation.assignment[0].second != "false") {
       return explanation.assignment[0].first + '=' + explanation.assignment[0].second;
     }
+    if (!explanation.presumed.empty()) return "nothing that the findings raise";
     return is_complete(method) ? "none of the hypotheses" : "nothing need be assumed";
   }
-  const bool alone = is_complete(method) && claims.size() == 1 && explanation.assignment.size() > 1;
+  const bool alone = is_complete(method) && claims.size() == 1 && explanation.presumed.empty() &&
+                     explanation.assignment.size() > 1;
   return listed(claims, "and", most) + (alone ? " alone" : "");
 }
 
@@ -312,6 +314,13 @@ void add_explanations(Layout& layout) {
   }
   document.heading(one ? "Best explanation" : "Best explanations", std::move(aside));
   document.add(ranking_table(layout, ranking));
+  const Explanation& best = ranking.explanations[0];
+  if (!best.presumed.empty() && best.assignment.size() > 1) {
+    document.paragraph(muted(fmt::format(
+        "{} also has {}{}.", one ? "It" : "Each",
+        listed(best.presumed, "and", layout.fit(best.presumed.size(), 3, 40)),
+        one ? ", which the findings do not raise" : ", unless it names another state")));
+  }
   const auto names_rule = [](const Explanation& e) {
     return std::ranges::any_of(e.claims, [](auto& claim) { return claim.find('@') != claim.npos; });
   };

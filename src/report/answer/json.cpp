@@ -61,6 +61,7 @@ void write(JsonWriter& json, Method method, const Explanation& e) {
     json.key("assignment").begin_object();
     for (const auto& [variable, state] : e.assignment) json.field(variable, state);
     json.end_object().field("claims", e.claims);
+    if (!e.presumed.empty()) json.field("presumed", e.presumed);
   }
   json.field("log_joint", e.log_joint).field("posterior", e.posterior);
   if (e.error > 0) json.field("error", e.error);

@@ -16,10 +16,16 @@ constexpr double kNoBits = 1e-12;
 constexpr double kFewBits = 0.005;
 constexpr std::size_t kClaimsNamed = 3;
 
+/// In quotes if it names nothing, since "none of the hypotheses leads" would say something else.
+Text subject(const Explanation& explanation, Method method) {
+  const std::string words = describe(explanation, method, kClaimsNamed);
+  return strong(explanation.claims.empty() ? '"' + words + '"' : words);
+}
+
 /// "bronc alone leads"; `by_number`, or if it is long, "no. 2 leads".
 Text consequence(const Ranking& ranking, const Outcome& outcome, bool by_number) {
   if (outcome.newcomer) {
-    return strong(describe(*outcome.newcomer, ranking.method, kClaimsNamed)) + " leads, at\u00A0" +
+    return subject(*outcome.newcomer, ranking.method) + " leads, at\u00A0" +
            rough_percent(outcome.newcomer->posterior, outcome.newcomer->error);
   }
   if (!outcome.leader) {
@@ -29,7 +35,7 @@ Text consequence(const Ranking& ranking, const Outcome& outcome, bool by_number)
   const Explanation& explanation = ranking.explanations.at(*outcome.leader);
   return (by_number || explanation.claims.size() > kClaimsNamed
               ? Text(fmt::format("no.\u00A0{}", *outcome.leader + 1))
-              : strong(describe(explanation, ranking.method, kClaimsNamed))) +
+              : subject(explanation, ranking.method)) +
          (*outcome.leader == 0 ? " still leads" : " leads");
 }
 

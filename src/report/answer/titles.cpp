@@ -14,6 +14,7 @@ Answer with_titles(Answer answer) {
   };
   const auto retitle_claims = [&](Explanation& explanation) {
     for (std::string& claim : explanation.claims) retitle(claim);
+    for (std::string& state : explanation.presumed) retitle(state);
     for (auto& [variable, state] : explanation.assignment) retitle(variable);
   };
   const auto retitle_ranking = [&](Ranking& ranking) {

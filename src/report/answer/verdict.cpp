@@ -175,9 +175,9 @@ void add_verdict(Layout& layout) {
                            [&](auto* h) { return is_telling(answer, h->prior, h->posterior); }))
     likely.clear();
   const auto is_common = [&](auto* h) { return is_guessed(answer) && h->prior > 0.5; };
-  if (!std::ranges::all_of(likely, is_common)) std::erase_if(likely, is_common);
   const bool grouped = std::ranges::any_of(
       answer.differentials, [&](const Differential& each) { return says_more(answer, each); });
+  if (grouped || !std::ranges::all_of(likely, is_common)) std::erase_if(likely, is_common);
   const Text text = grouped          ? by_differentials(layout, likely)
                     : likely.empty() ? (answer.estimated ? none_surely_likely(layout, ranked)
                                                          : none_likely(answer, ranked))

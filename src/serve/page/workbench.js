@@ -13,13 +13,25 @@ const address = (path, ...more) =>
   `${path}?${[location.search.slice(1), ...more].filter(Boolean).join("&")}`;
 const pair = (name, value) => new URLSearchParams([[name, value]]).toString();
 
+/** Laying out a long list takes longer than the answer does, so only its changed rows are replaced. */
+function showRows(list, rows) {
+  if (list.shown?.length !== rows.length) list.innerHTML = rows.join("");
+  else {
+    rows.forEach((row, i) => {
+      if (row !== list.shown[i]) list.children[i].outerHTML = row;
+    });
+  }
+  list.shown = rows;
+}
+
 /** Replaces parts of the page by id, and keeps the keyboard's place. */
 function show(parts) {
   const focused = document.activeElement;
   const part = focused?.closest("[id]");
   for (const [id, html] of Object.entries(parts)) {
     const element = document.getElementById(id);
-    if (element.shown !== html) element.innerHTML = element.shown = html;
+    if (Array.isArray(html)) showRows(element, html);
+    else if (element.shown !== html) element.innerHTML = element.shown = html;
   }
   if (!focused || focused.isConnected) return;
   const key = focused.dataset.focus;
