@@ -56,6 +56,11 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
   set_source_files_properties(
     src/explain/methods/simplify.cpp src/study/generator.cpp src/study/simulation.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
+  # GCC stops inlining once a large unit has grown by two fifths, which costs these up to a fifth.
+  foreach(layer inference prolog grounding explain cases fit appraisal abduction induction)
+    target_compile_options(abduce_${layer} PRIVATE
+      $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150>)
+  endforeach()
   # Hardly any time is spent in these, so they are not worth the wait for a full optimisation.
   foreach(layer commands serve cli)
     target_compile_options(abduce_${layer} PRIVATE $<$<CONFIG:Release>:-Og>)

@@ -19,6 +19,10 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
+}
+
 /// Calls `visit` with each character and its bytes; a byte that starts none comes alone, as -1.
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {
@@ -35,7 +39,7 @@ void for_each_character(std::string_view text, Visit visit) {
 }  // namespace
 
 bool is_utf8(std::string_view text) {
-  if (std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; })) return true;
+  if (is_ascii(text)) return true;
   bool valid = true;
   for_each_character(text, [&](int character, std::string_view) { valid &= character >= 0; });
   return valid;
@@ -80,11 +84,19 @@ std::size_t terminal_columns(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
+  const auto lower_ascii = [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
+  };
   std::string folded;
+  if (is_ascii(text)) {
+    folded = text;
+    for (char& c : folded) c = lower_ascii(c);
+    return folded;
+  }
   bool has_marks = false;
   for_each_character(text, [&](int character, std::string_view bytes) {
     if (character < 0x80) {
-      folded += character >= 'A' && character <= 'Z' ? static_cast<char>(character + 32) : bytes[0];
+      folded += lower_ascii(bytes[0]);
       return;
     }
     has_marks |= utf8proc_category(character) == UTF8PROC_CATEGORY_MN;

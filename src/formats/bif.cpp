@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -192,10 +193,12 @@ class BifReader {
     // Rows mostly come in order, so the previous row's state and its successor are tried first.
     State state = previous;
     for (int tries = 0; tries < 2; ++tries, state = state + 1 < states.size() ? state + 1 : 0) {
-      if (!text.starts_with(states[state])) continue;
-      const std::string_view after = text.substr(states[state].size());
-      if (after.starts_with(',') || after.starts_with(')') || after.starts_with(" )")) {
-        lexer_.advance(states[state].size());
+      const std::string& name = states[state];
+      if (name.size() + 1 >= text.size() || name[0] != text[0]) continue;
+      const char* after = &text[name.size()];
+      if ((after[0] == ',' || after[0] == ')' || (after[0] == ' ' && after[1] == ')')) &&
+          std::memcmp(name.data(), text.data(), name.size()) == 0) {
+        lexer_.advance(name.size());
         return state;
       }
     }

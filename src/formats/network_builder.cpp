@@ -43,8 +43,10 @@ bool rounding_explains(std::span<const double> row, double gap) {
   return gap <= std::min(kNeverRounding, rounded * 0.500001 * std::pow(10.0, -digits));
 }
 
-template <typename Item>
-std::optional<Item> repeated(std::vector<Item> items) {
+template <typename Item, typename Items>
+std::optional<Item> repeated(const Items& given) {
+  thread_local std::vector<Item> items;  // Two calls for each variable would each allocate.
+  items.assign(given.begin(), given.end());
   std::ranges::sort(items);
   const auto twin = std::ranges::adjacent_find(items);
   return twin == items.end() ? std::nullopt : std::optional(*twin);
@@ -99,8 +101,7 @@ void NetworkBuilder::check_names(const Variable& variable, std::size_t at) const
   if (std::ranges::any_of(variable.states, &std::string::empty)) {
     fail(at, fmt::format("a state of {} has no name", name), {name});
   }
-  if (const auto twin =
-          repeated(std::vector<std::string_view>(variable.states.begin(), variable.states.end()))) {
+  if (const auto twin = repeated<std::string_view>(variable.states)) {
     fail(at, fmt::format("{} has the state {} twice", name, *twin), {name});
   }
 }
@@ -209,7 +210,7 @@ void NetworkBuilder::check_family(const Family& family) const {
     fail(family.at, fmt::format("{} is its own parent, which makes a cycle", name), {name});
   }
   if (family.parents.size() < 2) return;
-  if (const auto twin = repeated(family.parents)) {
+  if (const auto twin = repeated<VariableId>(family.parents)) {
     fail(family.at, fmt::format("{} has the parent {} twice", name, name_of(*twin)),
          {name, name_of(*twin)});
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -240,16 +241,28 @@ class Contraction {
     summed_at_ = summed.offsets(&Loop::a, space);
   }
 
-  void reduce_run(const Number* sums, Number* out) const {
-    const std::size_t terms = tile_.run / kept_;
-    for (std::size_t row = 0; row < tile_.rows; ++row, sums += tile_.run) {
-      for (std::size_t i = 0; i < kept_; ++i) {
-        const Number* first = sums + kept_at_[i];
-        Number sum = *first;
-        for (std::size_t t = 1; t < terms; ++t) sum = reduce<semiring>(sum, first[summed_at_[t]]);
-        *out++ = sum;
-      }
+  /// Several rows at once hide the latency of each addition.
+  template <std::size_t rows>
+  void reduce_rows(const Number* sums, Number* out) const {
+    const std::size_t run = tile_.run;
+    const std::size_t terms = run / kept_;
+    for (std::size_t i = 0; i < kept_; ++i) {
+      const Number* first = sums + kept_at_[i];
+      [&]<std::size_t... row>(std::index_sequence<row...>) {
+        std::array sum{first[row * run]...};
+        for (std::size_t t = 1; t < terms; ++t) {
+          ((sum[row] = reduce<semiring>(sum[row], first[row * run + summed_at_[t]])), ...);
+        }
+        ((out[row * kept_ + i] = sum[row]), ...);
+      }(std::make_index_sequence<rows>());
     }
+  }
+
+  void reduce_run(const Number* sums, Number* out) const {
+    std::size_t row = 0;
+    for (; row + 4 <= tile_.rows; row += 4)
+      reduce_rows<4>(sums + row * tile_.run, out + row * kept_);
+    for (; row < tile_.rows; ++row) reduce_rows<1>(sums + row * tile_.run, out + row * kept_);
   }
 
   void tile(std::int64_t a_offset, std::int64_t b_offset, Number* out) const {

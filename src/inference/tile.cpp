@@ -50,24 +50,26 @@ struct Kernel {
   static HWY_INLINE void four(const Tile& tile, const double* a, const double* b, std::size_t i,
                               double* out) {
     const std::size_t n = hn::Lanes(Doubles());
+    const std::size_t third = HWY_MIN(i + 2 * n, tile.run - n);
+    const std::size_t fourth = HWY_MIN(i + 3 * n, tile.run - n);
     const double* x = a + tile.a.terms[0];
     const double* y = b + tile.b.terms[0];
     Vector sum0 = term(tile, x, y, i);
     Vector sum1 = term(tile, x, y, i + n);
-    Vector sum2 = term(tile, x, y, i + 2 * n);
-    Vector sum3 = term(tile, x, y, i + 3 * n);
+    Vector sum2 = term(tile, x, y, third);
+    Vector sum3 = term(tile, x, y, fourth);
     for (std::size_t t = 1; t < tile.terms; ++t) {
       x = a + tile.a.terms[t];
       y = b + tile.b.terms[t];
       sum0 = fold(sum0, term(tile, x, y, i));
       sum1 = fold(sum1, term(tile, x, y, i + n));
-      sum2 = fold(sum2, term(tile, x, y, i + 2 * n));
-      sum3 = fold(sum3, term(tile, x, y, i + 3 * n));
+      sum2 = fold(sum2, term(tile, x, y, third));
+      sum3 = fold(sum3, term(tile, x, y, fourth));
     }
     hn::StoreU(sum0, Doubles(), out + i);
     hn::StoreU(sum1, Doubles(), out + i + n);
-    hn::StoreU(sum2, Doubles(), out + i + 2 * n);
-    hn::StoreU(sum3, Doubles(), out + i + 3 * n);
+    hn::StoreU(sum2, Doubles(), out + third);
+    hn::StoreU(sum3, Doubles(), out + fourth);
   }
 
   static void run(const Tile& shared, const double* a, const double* b, double* out) {
@@ -77,8 +79,8 @@ struct Kernel {
       const double* x = a + tile.a.rows[row];
       const double* y = b + tile.b.rows[row];
       std::size_t i = 0;
-      for (; i + 4 * n <= tile.run; i += 4 * n) four(tile, x, y, i, out);
-      // The last vector overlaps the one before it, so nothing is read past the end.
+      // The last vectors overlap those before them, so nothing is read past the end.
+      for (; i + 2 * n < tile.run; i += 4 * n) four(tile, x, y, i, out);
       for (; i < tile.run; i += n) one(tile, x, y, HWY_MIN(i, tile.run - n), out);
     }
   }

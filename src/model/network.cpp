@@ -1,5 +1,6 @@
 #include "model/network.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace abduce {
@@ -11,10 +12,11 @@ constexpr std::uint32_t kNoFactor = std::numeric_limits<std::uint32_t>::max();
 
 VariableId Network::add_variable(Variable variable) {
   const auto id = static_cast<VariableId>(variables_.size());
-  if (variable.kind != Variable::Kind::auxiliary) names_.emplace(variable.name, id);
+  if (2 * variables_.size() >= by_name_.size()) reserve(2 * variables_.size() + 4);
   sizes_.push_back(static_cast<State>(variable.states.size()));
   conditionals_.push_back(kNoFactor);
   variables_.push_back(std::move(variable));
+  index(id);
   return id;
 }
 
@@ -28,7 +30,24 @@ void Network::add_factor(Factor factor) {
 void Network::reserve(std::size_t variables) {
   variables_.reserve(variables);
   factors_.reserve(variables);
-  names_.reserve(variables);
+  sizes_.reserve(variables);
+  conditionals_.reserve(variables);
+  if (2 * variables <= by_name_.size()) return;
+  by_name_.assign(std::bit_ceil(2 * variables), kNoVariable);
+  for (VariableId id = 0; id < variables_.size(); ++id) index(id);
+}
+
+std::size_t Network::slot_of(std::string_view wanted) const {
+  for (std::size_t slot = std::hash<std::string_view>()(wanted);; ++slot) {
+    slot &= by_name_.size() - 1;
+    if (by_name_[slot] == kNoVariable || variables_[by_name_[slot]].name == wanted) return slot;
+  }
+}
+
+void Network::index(VariableId id) {
+  if (variables_[id].kind == Variable::Kind::auxiliary) return;
+  VariableId& holder = by_name_[slot_of(variables_[id].name)];
+  if (holder == kNoVariable) holder = id;
 }
 
 void Network::remember(NoisyMax gate) {
@@ -61,9 +80,8 @@ std::span<const VariableId> Network::parents(VariableId id) const {
 }
 
 std::optional<VariableId> Network::find(std::string_view wanted) const {
-  const auto found = names_.find(std::string(wanted));
-  if (found == names_.end()) return std::nullopt;
-  return found->second;
+  const VariableId found = by_name_.empty() ? kNoVariable : by_name_[slot_of(wanted)];
+  return found == kNoVariable ? std::nullopt : std::optional(found);
 }
 
 std::string Network::label(Literal literal) const {

@@ -162,11 +162,17 @@ class Network {
   bool from_program = false;
 
  private:
+  /// Where the variable of this name is in `by_name_`, or would be.
+  [[nodiscard]] std::size_t slot_of(std::string_view wanted) const;
+  void index(VariableId id);
+
   std::vector<Variable> variables_;
   std::vector<State> sizes_;
   std::vector<Factor> factors_;
   std::vector<std::uint32_t> conditionals_;
-  std::unordered_map<std::string, VariableId> names_;
+  /// Each variable that has a name, in an open hash table. A standard map would copy the name and
+  /// allocate for each, which is a sixth of the time to read a network.
+  std::vector<VariableId> by_name_;
   std::unordered_map<VariableId, std::shared_ptr<const NoisyMax>> gates_;
 };
 

@@ -190,7 +190,10 @@ std::optional<State> affirmative_state(const Variable& variable) {
 std::optional<State> state_among(const Variable& variable,
                                  std::initializer_list<std::string_view> names) {
   return only(variable.states.size(), [&](State state) {
-    return std::ranges::find(names, fold_case(variable.states[state])) != names.end();
+    const std::string& text = variable.states[state];
+    return std::ranges::any_of(names, [&](std::string_view name) {
+      return name.size() == text.size() && name == fold_case(text);
+    });
   });
 }
 
@@ -240,7 +243,9 @@ Literal one_state(const Network& network, const Observation& observation) {
 }
 
 NamedHypothesis resolve_hypothesis(const Network& network, std::string_view text) {
-  if (const auto id = find_variable(network, text)) {
+  // To look for the whole text in any letter case takes a pass over all the names.
+  const bool has_state = !network.find(text) && network.find(text.substr(0, text.find('=')));
+  if (const auto id = has_state ? std::nullopt : find_variable(network, text)) {
     if (network.variable(*id).kind == Variable::Kind::atom) return {*id, 1};
     return {*id, std::nullopt};
   }

@@ -25,16 +25,18 @@ void rescale(Distribution& weights) {
 /// Adds to `sum` the rows of `table`, each weighted by the shares of its parents' states.
 void mix_rows(std::span<const double> table, std::span<const VariableId> parents,
               const std::vector<Distribution>& shares, double weight, Distribution& sum) {
-  if (parents.empty()) {
-    for (std::size_t state = 0; state < sum.size(); ++state) sum[state] += weight * table[state];
-    return;
-  }
-  const Distribution& first = shares[parents[0]];
+  static const Distribution certain{1};
+  const Distribution& first = parents.empty() ? certain : shares[parents[0]];
   const std::size_t part = table.size() / first.size();
   for (std::size_t state = 0; state < first.size(); ++state) {
-    if (first[state] == 0) continue;
-    mix_rows(table.subspan(state * part, part), parents.subspan(1), shares, weight * first[state],
-             sum);
+    const double share = weight * first[state];
+    if (share == 0) continue;
+    const std::span<const double> rows = table.subspan(state * part, part);
+    if (parents.size() > 1) {
+      mix_rows(rows, parents.subspan(1), shares, share, sum);
+    } else {
+      for (std::size_t own = 0; own < part; ++own) sum[own] += share * rows[own];
+    }
   }
 }
 
@@ -58,11 +60,14 @@ void weigh_by_potentials(const Network& network, std::vector<Distribution>& shar
 State guess_normal(const Variable& variable, const Distribution& shares) {
   const auto usual = std::ranges::find_if(shares, [](double p) { return p >= kUsualShare; });
   const auto none = static_cast<State>(shares.size());
-  for (const State state : {state_among(variable, {"normal", "ok", "none"}).value_or(none),
-                            static_cast<State>(usual - shares.begin()),
-                            state_among(variable, {"no", "false", "absent"}).value_or(none)}) {
-    if (state != none && !is_fault(variable, state)) return state;
-  }
+  const auto fits = [&](State state) { return state != none && !is_fault(variable, state); };
+  if (const State named = state_among(variable, {"normal", "ok", "none"}).value_or(none);
+      fits(named))
+    return named;
+  if (const auto common = static_cast<State>(usual - shares.begin()); fits(common)) return common;
+  if (const State named = state_among(variable, {"no", "false", "absent"}).value_or(none);
+      fits(named))
+    return named;
   return none;
 }
 
@@ -104,7 +109,9 @@ std::vector<State> normal_states(const Network& network, std::span<const Literal
     normal[id] = known[id]                                    ? *known[id]
                  : variable.kind == Variable::Kind::auxiliary ? network.states(id)
                                                               : guess_normal(variable, own);
-    if (normal[id] < own.size()) own = network.observe({id, normal[id]}).likelihoods;
+    if (normal[id] >= own.size()) continue;
+    std::ranges::fill(own, 0);
+    own[normal[id]] = 1;
   }
   return normal;
 }

@@ -125,3 +125,38 @@ def test_a_study_of_a_model_scores_its_differentials(abduce: Abduce) -> None:
     assert allies
     assert all(row["dif"] == pytest.approx(row["ind"], abs=5) for row in allies)
     assert 90 < study["overall"]["dif"] <= 100
+
+
+def hub(name: str, states: str, prior: str, rows: list[str]) -> str:
+    """A root with four signs, `{name}0` to `{name}3`, each with these rows."""
+    text = f"variable {name} {{ type discrete [{states.count(',') + 1}] {{ {states} }}; }}\n"
+    text += f"probability ({name}) {{ table {prior}; }}\n"
+    labelled = " ".join(f"({s}) {row};" for s, row in zip(states.split(", "), rows, strict=True))
+    for i in range(4):
+        text += f"variable {name}{i} {{ type discrete [2] {{ yes, no }}; }}\n"
+        text += f"probability ({name}{i} | {name}) {{ {labelled} }}\n"
+    return text
+
+
+def test_an_explanation_owns_up_to_a_disease_that_it_does_not_name(abduce: Abduce) -> None:
+    text = hub("Kind", "a, b, c", "0.5, 0.3, 0.2", ["0.1, 0.9", "0.1, 0.9", "0.12, 0.88"])
+    text += "variable Leak { type discrete [2] { yes, no }; } probability (Leak) { table 0.1, 0.9; }"
+    text += "variable Wet { type discrete [2] { yes, no }; }"
+    text += "probability (Wet | Leak) { (yes) 0.9, 0.1; (no) 0.05, 0.95; }"
+    words = ["explain", abduce.write("m.bif", text), "-e", "Kind0=yes", "-e", "Wet=yes"]
+    best, *others = abduce.json(*words)["explanations"]
+    assert (best["claims"], best["presumed"]) == (["Leak"], ["Kind=a"])
+    assert {"claims": ["Kind=b", "Leak"]}.items() <= others[0].items()
+    shown = abduce.text(*words)
+    assert "Each also has Kind=a" in shown
+    assert "nothing that the findings raise" in shown
+    assert "Leak alone" not in shown
+    assert "none of the hypotheses" not in shown
+
+
+def test_two_likely_faults_are_no_close_call(abduce: Abduce) -> None:
+    text = hub("A", "yes, no", "0.2, 0.8", ["0.9, 0.1", "0.05, 0.95"])
+    text += hub("B", "yes, no", "0.21, 0.79", ["0.9, 0.1", "0.05, 0.95"])
+    answer = abduce.json("explain", abduce.write("m.bif", text), "-e", "A0=yes", "-e", "B0=yes")
+    assert answer["explanations"][0]["claims"] == ["A", "B"]
+    assert not answer.get("notes")

@@ -12,17 +12,17 @@
 namespace abduce::induction {
 namespace {
 
-/// Things with five properties, one for each bit of their number.
-Task things(int count, const std::function<bool(int)>& label) {
-  const auto properties = [](int i) {
-    return repeat(5, [&](int bit) {
+/// Things with some properties, one for each bit of their number.
+Task things(int count, const std::function<bool(int)>& label, int bits = 5) {
+  const auto properties = [&](int i) {
+    return repeat(bits, [&](int bit) {
       return (i >> bit & 1) != 0 ? fmt::format("p{}(t{}).\n", bit, i) : std::string();
     });
   };
   return task_of(repeat(count, properties),
                  repeat(count, [&](int i) { return example(label(i), fmt::format("f(t{})", i)); }),
                  "head_pred(f,1)." +
-                     repeat(5, [](int bit) { return fmt::format(" body_pred(p{},1).", bit); }));
+                     repeat(bits, [](int bit) { return fmt::format(" body_pred(p{},1).", bit); }));
 }
 
 bool two_rules(int i) { return (i & 3) == 3 || (i & 28) == 28; }
@@ -61,6 +61,13 @@ TEST(Induce, LeavesNoiseAsExceptions) {
   EXPECT_EQ(found.appraisal->length, 14U);
   EXPECT_EQ(found.wrong.positive.size(), 2U);
   EXPECT_EQ(found.wrong.negative.size(), 1U);
+}
+
+TEST(Induce, DoesNotTakeOneRareNegativeForNoise) {
+  // `f(A) :- p0(A)` is far shorter than a rule for each other property, and is wrong only of t1.
+  const Learned found = run(things(128, [](int i) { return (i & 1) != 0 && i != 1; }, 7));
+  EXPECT_EQ(found.rules.size(), 6U);
+  EXPECT_EQ(errors(found.wrong), 0U);
 }
 
 TEST(Induce, ExplanatoryModeAllowsOnlyTheStatedNoise) {

@@ -32,6 +32,17 @@ std::string refusal_of(const std::string& text, const DataOptions& options = {})
   return "accepted";
 }
 
+TEST(DataSet, LeavesOutALastRowOfTotals) {
+  const std::string cases = "site,load,failed\nnorth,3,1\nsouth,5,0\nnorth,4,1\n";
+  const DataSet summed = data_set_of(cases + "TOTAL:,12,2\n\n");
+  EXPECT_EQ(summed.rows, 3U);
+  EXPECT_EQ(summed.columns[summed.find("failed")].labels, (Names{"0", "1"}));
+  EXPECT_EQ(summed.notes, Names{"Line 5 holds totals, and was left out."});
+  // There the word is a value, as in a total or partial loss.
+  EXPECT_EQ(data_set_of(cases + "total,2,0\ntotal,6,1\n").rows, 5U);
+  EXPECT_EQ(data_set_of("loss,cause\npart,fire\ntotal,flood\n").rows, 2U);
+}
+
 TEST(DataSet, TellsTheKindsOfColumnsApart) {
   std::string text = "Pump log\nrow,tag,day,site,remark,grade,load,zip,fault\n";
   for (int i = 0; i < 2000; ++i) {
