@@ -8,11 +8,11 @@
 namespace abduce::induction {
 namespace {
 
-/// Of each kind of row, times its weight, about the most that a histogram counts. More would seldom
+/// Of each kind of row, times its weight, the most that a histogram counts. More would seldom
 /// change which test is best, and rules are judged on all the rows.
 constexpr std::size_t kRowsCounted = 800;
 /// The same for the rows among which a threshold is placed.
-constexpr std::size_t kRowsScanned = 2'000;
+constexpr std::size_t kRowsScanned = 400;
 /// How much of its own length a test must gain. Less than all, since a later test may complete it.
 constexpr double kShareOfLength = 0.6;
 constexpr double kNoThreshold = std::numeric_limits<double>::infinity();
@@ -49,9 +49,7 @@ std::vector<Condition> ConditionFinder::best(const Bits& covered,
 
 void ConditionFinder::fill_histogram(const Bits& covered, std::span<const PricedRows> prices) {
   if (offsets_.empty()) {
-    for (const auto& entry : index_.entries()) {
-      offsets_.push_back(static_cast<std::uint32_t>(entry.first_bin));
-    }
+    for (const auto& entry : index_.entries()) offsets_.push_back(entry.first_bin);
   }
   histogram_.assign(index_.total_bins(), {});
   total_ = {};
@@ -59,8 +57,7 @@ void ConditionFinder::fill_histogram(const Bits& covered, std::span<const Priced
   for (const PricedRows& priced : prices) {
     const std::size_t rows = count_common(covered, priced.rows);
     // Whole words are taken or passed over, so that the time goes with the rows counted.
-    const std::size_t stride =
-        std::max<std::size_t>(1, rows / static_cast<std::size_t>(priced.weight * kRowsCounted));
+    const std::size_t stride = 1 + rows / static_cast<std::size_t>(priced.weight * kRowsCounted);
     counted_.clear();
     for (std::size_t word = 0, wait = 1; rows > 0 && word < covered.size(); ++word) {
       const std::uint64_t members = covered[word] & priced.rows[word];
@@ -73,12 +70,17 @@ void ConditionFinder::fill_histogram(const Bits& covered, std::span<const Priced
     const auto weight = static_cast<float>(priced.weight * static_cast<double>(rows) /
                                            static_cast<double>(counted_.size()));
     const Weights each = priced.positive ? Weights{weight, 0} : Weights{0, weight};
-    Weights* histogram = histogram_.data();
-    const std::uint32_t* offsets = offsets_.data();
+    // Whole numbers add up faster than weights, as the same few bins are hit again and again.
+    counts_.assign(histogram_.size(), 0);
+    std::uint32_t* counts = counts_.data();
+    const std::size_t* offsets = offsets_.data();
     for (const std::uint8_t* bins : counted_) {
-      for (std::size_t i = 0; i < features; ++i) histogram[offsets[i] + bins[i]] += each;
-      total_ += each;
+      for (std::size_t i = 0; i < features; ++i) ++counts[offsets[i] + bins[i]];
     }
+    for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
+      histogram_[bin] += each * static_cast<float>(counts[bin]);
+    }
+    total_ += each * static_cast<float>(counted_.size());
   }
 }
 
@@ -167,9 +169,16 @@ void ConditionFinder::place_threshold(Choice& choice, const Bits& covered,
   const auto stride = 1 + static_cast<std::size_t>(near.sum()) / kRowsScanned;
   std::vector<std::pair<double, Weights>> points;
   Weights scanned;
+  // Whether a row is covered cannot be foreseen, so they are picked out without a branch.
+  thread_local std::vector<std::uint32_t> rows;
+  rows.resize((entry.starts[last + 1] - entry.starts[choice.cut - 1]) / stride + 1);
+  std::size_t found = 0;
   for (std::size_t i = entry.starts[choice.cut - 1]; i < entry.starts[last + 1]; i += stride) {
-    const std::uint32_t row = entry.sorted[i];
-    if (!has(covered, row)) continue;
+    rows[found] = entry.sorted[i];
+    found += has(covered, entry.sorted[i]) ? 1 : 0;
+  }
+  points.reserve(found);
+  for (const std::uint32_t row : std::span(rows).first(found)) {
     Weights own;
     for (const PricedRows& priced : prices) {
       (priced.positive ? own.positive : own.negative) +=

@@ -39,6 +39,9 @@ class ConditionFinder {
       return *this;
     }
     friend Weights operator+(Weights a, Weights b) { return a += b; }
+    friend Weights operator*(Weights a, float times) {
+      return {a.positive * times, a.negative * times};
+    }
     friend Weights operator-(Weights a, Weights b) {
       return {a.positive - b.positive, a.negative - b.negative};
     }
@@ -61,7 +64,9 @@ class ConditionFinder {
 
   const FeatureIndex& index_;
   std::vector<Weights> histogram_;
-  std::vector<std::uint32_t> offsets_;
+  std::vector<std::size_t> offsets_;
+  /// Of one kind of row, by bin.
+  std::vector<std::uint32_t> counts_;
   /// The bins of each row that is being counted.
   std::vector<const std::uint8_t*> counted_;
   std::vector<std::pair<float, std::uint32_t>> order_;
