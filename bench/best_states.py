@@ -19,6 +19,7 @@ from harness import Row, Setting, run_once, time_process
 
 CHECKPOINTS = (1, 5, 20)
 PEER = "toulbar2"
+SETTINGS = ("vac", "vns")
 TIE = 5e-4  # toulbar2 prints three decimals
 
 
@@ -34,29 +35,33 @@ def run_peer(words: list[str | Path], seconds: int) -> Log:
     run = run_once(words, 10 * seconds + 10)
     if run is None:
         return Log([], None)
-    found = re.findall(r"New solution: \S+ energy: (\S+) .*?([\d.]+) seconds", run.output)
     own_time = re.search(r"^CPU: (\S+)", run.output, re.MULTILINE)  # without starting Python
     took = float(own_time[1]) if own_time else run.seconds
-    solutions = [(float(when), -float(energy) / math.log(10)) for energy, when in found]
+    found = re.findall(r"New solution: \S+ energy: (\S+) (?:.*?([\d.]+) seconds)?", run.output)
+    solutions = [
+        (float(when or min(took, seconds)), -float(energy) / math.log(10)) for energy, when in found
+    ]
     return Log(solutions, took if "\nOptimum: " in run.output else None)
 
 
-def peer_logs(model: Path, seconds: int) -> list[Log]:
+def peer_logs(model: Path, checkpoints: list[int]) -> list[Log]:
     """Once a setting has a proof, the others get only as long as that took."""
+    runs: list[tuple[list[str | Path], int]] = []
+    if shutil.which(PEER):
+        # Version 1.1 does not say when it found a solution, so it runs to each checkpoint.
+        runs += [([PEER, model, f"{model}.evid", "-timer={}"], each) for each in checkpoints]
     script = Path(__file__).with_name("toulbar2_peer.py")
+    runs += [([sys.executable, script, model, way, "{}"], checkpoints[-1]) for way in SETTINGS]
     logs: list[Log] = []
-    for setting in ["command"] * bool(shutil.which(PEER)) + ["vac", "vns"]:
-        words: list[str | Path] = [sys.executable, script, model, setting, str(seconds)]
-        if setting == "command":
-            words = [PEER, model, f"{model}.evid", f"-timer={seconds}"]
-        logs.append(run_peer(words, seconds))
-        seconds = min(seconds, math.ceil(logs[-1].proof or seconds))
+    for (*words, limit), most in runs:
+        seconds = min([most, *(math.ceil(log.proof) for log in logs if log.proof)])
+        logs.append(run_peer([*words, str(limit).format(seconds)], seconds))
     return logs
 
 
 def compare(setting: Setting, name: str, model: Path) -> Iterator[Row]:
     checkpoints = [each for each in CHECKPOINTS if each <= max(setting.patience, 1)]
-    logs = peer_logs(model, checkpoints[-1])
+    logs = peer_logs(model, checkpoints)
     words: list[str | Path] = [setting.command, "explain", model, "-E", f"{model}.evid"]
     words += ["--method", "mpe", "-k", "1", "--brief", "--json", "--threads", "1", "--time-limit"]
 
