@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -99,6 +100,8 @@ struct Sensitivity {
   /// False if some rivals or findings were left out for their cost; `notes` says which.
   bool exact = true;
   std::vector<std::string> notes;
+  /// As `Answer::titles`.
+  std::map<std::string, std::string> titles;
 };
 
 /// The hypotheses are those of `Model::explain`, and the most probable of them leads. `brief`
@@ -147,6 +150,8 @@ struct WhatIf {
   std::optional<Repair> pair;
   bool exact = true;
   std::vector<std::string> notes;
+  /// As `Answer::titles`.
+  std::map<std::string, std::string> titles;
 };
 
 /// Takes the findings as seen in the actual world, and the interventions as made in its twin. With

@@ -11,9 +11,11 @@
 #include "base/text.hpp"
 #include "diagnose/sensitivity.hpp"
 #include "diagnose/whatif.hpp"
+#include "explain/draft.hpp"
 #include "grounding/parameters.hpp"
 #include "prolog/program.hpp"
 #include "report/sensitivity.hpp"
+#include "report/titles.hpp"
 
 namespace abduce {
 namespace {
@@ -110,7 +112,10 @@ WhatIf counterfactual_in(const LoadedModel& model, const Question& question) {
   for (const auto& [name, state] : named)
     settings.push_back({problem.network().find(name).value(), state});
   const diagnose::TwinMaker maker = twin_maker(model, question, problem, distributions);
-  return diagnose::counterfactual(std::move(problem), settings, maker);
+  auto titles = explain::titles_in(problem);
+  WhatIf result = diagnose::counterfactual(std::move(problem), settings, maker);
+  result.titles = std::move(titles);
+  return result;
 }
 
 WhatIf repairs_in(const LoadedModel& model, const Question& question) {
@@ -148,6 +153,7 @@ WhatIf repairs_in(const LoadedModel& model, const Question& question) {
   });
   WhatIf result =
       diagnose::repairs(problem, faults, twin_maker(model, question, problem, distributions));
+  result.titles = explain::titles_in(problem);
   if (!unsettable.empty()) {
     result.notes.push_back(
         fmt::format("Only atoms can be repaired, not choices such as {}; name them with {}.",
@@ -171,6 +177,7 @@ Sensitivity sensitivity(const Model& model, const Question& question, bool brief
                     explain::Fallback::likeliest_causes, budget);
   Sensitivity result =
       diagnose::sensitivity(problem, clause_parameters(loaded, distributions), brief);
+  result.titles = explain::titles_in(problem);
   result.model = loaded.name();
   return result;
 }
@@ -198,10 +205,13 @@ std::optional<std::string> api::fragility_note(const LoadedModel& model, const Q
       traced = explain::pose(model.resolve(question, problem.budget, {}, true, &distributions),
                              explain::Fallback::likeliest_causes, problem.budget);
     }
-    const std::optional<Sensitivity> result =
+    std::optional<Sensitivity> result =
         diagnose::fragility(traced ? *traced : problem, clause_parameters(model, distributions));
     if (!result) return std::nullopt;
-    return fmt::format("This is a close call. {}", report::smallest_changes(*result)[0].plain());
+    result->titles = explain::titles_in(problem);
+    return fmt::format(
+        "This is a close call. {}",
+        report::smallest_changes(report::with_titles(std::move(*result)))[0].plain());
   } catch (const LimitError&) {
     return std::nullopt;  // The answer stands without it.
   }

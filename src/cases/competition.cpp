@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cases/case_table.hpp"
+#include "explain/pairs.hpp"
 
 namespace abduce::cases {
 
@@ -30,10 +31,38 @@ Competition::Competition(const Context& context, const Hypotheses& hypotheses, b
       pairs_[a * count_ + b] = &sheet.add(suspect(a).name + " vs " + suspect(b).name);
     }
   }
+  if (context.estimating) degree_errors_ = &sheet.add("degree_error");
+}
+
+std::vector<inference::Scope> Competition::pair_scopes(const Hypotheses& hypotheses) {
+  std::vector<inference::Scope> scopes;
+  for (std::size_t a = 0; a < hypotheses.suspects.size(); ++a) {
+    for (std::size_t b = a + 1; b < hypotheses.suspects.size(); ++b) {
+      const VariableId first = hypotheses.entries[hypotheses.suspects[a]].literal.variable;
+      const VariableId second = hypotheses.entries[hypotheses.suspects[b]].literal.variable;
+      if (first != second) scopes.push_back({first, second});
+    }
+  }
+  return scopes;
+}
+
+void Competition::note_pairs(std::size_t row, const inference::Tables& tables) const {
+  std::size_t scope = hypotheses_.variables.size();
+  double error = 0;
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    if (pairs_[i] == nullptr) continue;
+    const explain::UncertainCells cells =
+        explain::cells_in(tables, scope++, context_.problem.network(), suspect(i / count_).literal,
+                          suspect(i % count_).literal);
+    const Pair pair = explain::competition(cells, cells);
+    pairs_[i]->numbers[row] = pair.degree.value_or(kNoValue);
+    error = std::max(error, pair.degree_error);
+  }
+  degree_errors_->numbers[row] = error;
 }
 
 void Competition::run(const Block& block, const Posteriors& posteriors) {
-  if (count_ == 0) return;
+  if (count_ == 0 || context_.estimating) return;
   const std::vector<std::size_t> rows = block.sound_rows();
   if (leader_ != nullptr) return run_rivals(block, rows, posteriors);
   if (hypotheses_.variables.size() < 2) return;

@@ -18,6 +18,11 @@ class Competition {
   /// Adds a column for each pair or, if not `all_pairs`, the leader, its rival and the runner-up.
   Competition(const Context& context, const Hypotheses& hypotheses, bool all_pairs, Sheet& sheet);
 
+  /// Where cases are estimated, the joint table of each pair is sampled along with the marginals.
+  /// These are the scopes for that, and `note_pairs` takes one case's tables in place of `run`.
+  static std::vector<inference::Scope> pair_scopes(const Hypotheses& hypotheses);
+  void note_pairs(std::size_t row, const inference::Tables& tables) const;
+
   void run(const Block& block, const Posteriors& posteriors);
 
  private:
@@ -36,6 +41,7 @@ class Competition {
 
   /// At `a * count_ + b`, for a < b of different variables.
   std::vector<Output*> pairs_;
+  Output* degree_errors_ = nullptr;
   Output* leader_ = nullptr;
   Output* leader_posterior_ = nullptr;
   Output* second_ = nullptr;

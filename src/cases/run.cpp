@@ -182,8 +182,7 @@ class Run {
       const double share = table_.progress();
       const double cases = static_cast<double>(block_.rows) / (share > 0 ? share : 1e-3);
       Context context{*problem_, static_cast<std::size_t>(cases), [this] { report(); }};
-      context.estimating = options_.kind != Answer::Kind::compete &&
-                           needs_estimates(context, block_, problem_->variables);
+      context.estimating = needs_estimates(context, block_, problem_->variables);
       solver_.emplace(std::move(context), block_.variables,
                       Solver::Options{options_.kind, explainer(), layout_.truth.has_value(),
                                       network().find(layout_.truth_variable),

@@ -11,7 +11,9 @@ Solver::Solver(Context context, std::span<const VariableId> observed, Options op
     : context_(std::move(context)),
       options_(std::move(options)),
       hypotheses_(context_.problem, observed),
-      posteriors_(context_, hypotheses_, sheet),
+      posteriors_(context_, hypotheses_, sheet,
+                  estimates_pairs() ? Competition::pair_scopes(hypotheses_)
+                                    : std::vector<inference::Scope>()),
       sums_(hypotheses_.suspects.size()),
       likely_(hypotheses_.suspects.size()) {
   if (options_.own_causes) own_.emplace(context_, observed);
@@ -24,7 +26,7 @@ Solver::Solver(Context context, std::span<const VariableId> observed, Options op
                     *explanation_columns_);
     }
   }
-  if (options_.kind != Answer::Kind::query && !context_.estimating) {
+  if (estimates_pairs() || (options_.kind != Answer::Kind::query && !context_.estimating)) {
     competition_.emplace(judged, suspects, options_.kind == Answer::Kind::compete, sheet);
   }
   if (options_.scored) scorer_.emplace(context_, hypotheses_, options_.truth_variable);
@@ -47,6 +49,11 @@ void Solver::solve(Block& block) {
   if (best_) {
     best_->start(block);
     note = [&](std::size_t row, const inference::Tables& all) { best_->note_marginals(row, all); };
+  }
+  if (estimates_pairs()) {
+    note = [&](std::size_t row, const inference::Tables& all) {
+      competition_->note_pairs(row, all);
+    };
   }
   posteriors_.run(block, own_ ? Propagator::Take() : note);
   if (own_) own_->run(block, note);

@@ -39,6 +39,9 @@ class Solver {
   void summarise(CaseSummary& summary) const;
 
  private:
+  [[nodiscard]] bool estimates_pairs() const {
+    return context_.estimating && options_.kind == Answer::Kind::compete;
+  }
   void measure_surprise(std::span<const std::size_t> rows);
   void tally(const Block& block, std::span<const std::size_t> rows);
 

@@ -309,9 +309,15 @@ void sort_by_swing(std::vector<Sensitivity::Parameter>& parameters) {
   parameters = std::move(sorted);
 }
 
-/// Two hypotheses that are both more likely than not are both the answer, so their order is no
-/// call.
-bool is_likely(const Contender& each) { return each.posterior > 0.5; }
+/// Whether the two together are more probable than the leader without the other. Both are then the
+/// answer, and their order is no call.
+bool holds_with(const DiagnosticProblem& problem, const Contender& leader, const Contender& other) {
+  Evidence both = problem.evidence;
+  for (const Literal each : {leader.literal, other.literal})
+    both.push_back(problem.network().observe(each));
+  return 2 * (problem.engine->total(both, problem.budget) / problem.after.total).value() >
+         leader.posterior;
+}
 
 }  // namespace
 
@@ -358,8 +364,7 @@ bool may_be_fragile(const DiagnosticProblem& problem) {
            std::abs(one - other) > kLevel;
   };
   const double leader = ranked[0].posterior;
-  return close(leader, 1 - leader) ||
-         (ranked.size() > 1 && !is_likely(ranked[1]) && close(leader, ranked[1].posterior));
+  return close(leader, 1 - leader) || (ranked.size() > 1 && close(leader, ranked[1].posterior));
 }
 
 std::optional<Sensitivity> fragility(const DiagnosticProblem& problem,
@@ -372,7 +377,8 @@ std::optional<Sensitivity> fragility(const DiagnosticProblem& problem,
   const double leader = ranked[0].posterior;
   std::erase_if(ranked,
                 [&](const Contender& each) { return kSlightChange * each.posterior < leader; });
-  ranked.erase(std::remove_if(ranked.begin() + 1, ranked.end(), is_likely), ranked.end());
+  const auto is_ally = [&](const Contender& each) { return holds_with(problem, ranked[0], each); };
+  ranked.erase(std::remove_if(ranked.begin() + 1, ranked.end(), is_ally), ranked.end());
   Sensitivity result = opening(problem, ranked);
   ParameterAnalysis(problem, clauses, result).run(ranked, true);
   bool fragile = false;

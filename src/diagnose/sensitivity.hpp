@@ -36,7 +36,8 @@ Sensitivity sensitivity(const explain::DiagnosticProblem& problem,
 /// 2002).
 bool may_be_fragile(const explain::DiagnosticProblem& problem);
 /// What `sensitivity` finds of the numbers, against the close rivals only and within what an extra
-/// may cost; empty unless a slight change alters the diagnosis.
+/// may cost; empty unless a slight change alters the diagnosis. A hypothesis that probably holds
+/// along with the leader is no rival.
 std::optional<Sensitivity> fragility(const explain::DiagnosticProblem& problem,
                                      const std::vector<ClauseParameters>& clauses);
 

@@ -151,9 +151,15 @@ Answer Draft::finish() {
                      any(answer.tests, [](auto& t) { return t.bits_error > 0; }) ||
                      any(answer.pairs, [](auto& p) { return p.error + p.prior_error > 0; });
   answer.exact = answer.exact && !answer.estimated;
-  const Network& network = problem_.network();
+  answer.titles = titles_in(problem_);
+  return std::move(answer);
+}
+
+std::map<std::string, std::string> titles_in(const DiagnosticProblem& problem) {
+  std::map<std::string, std::string> titles;
+  const Network& network = problem.network();
   const auto add = [&](const std::string& name, const std::string& title) {
-    if (!title.empty() && title != name) answer.titles.emplace(name, title);
+    if (!title.empty() && title != name) titles.emplace(name, title);
   };
   const auto add_finding = [&](const Observation& finding) {
     add(question::wording(network, finding),
@@ -166,10 +172,10 @@ Answer Draft::finish() {
       add_finding(network.observe({id, state}));
     }
   }
-  for (const Observation& finding : problem_.evidence) {
+  for (const Observation& finding : problem.evidence) {
     if (std::ranges::binary_search(titled, finding.variable)) add_finding(finding);
   }
-  return std::move(answer);
+  return titles;
 }
 
 std::vector<std::string> notes_on(const DiagnosticProblem& problem,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ class Draft {
   const DiagnosticProblem& problem_;
   std::vector<Literal> literals_;
 };
+
+/// For `Answer::titles`.
+std::map<std::string, std::string> titles_in(const DiagnosticProblem& problem);
 
 /// What an answer or a table must say of its premises: the model's own notes, and that findings on
 /// `observed` variables come after what is set by hand.

@@ -27,6 +27,19 @@ std::vector<Pair> pairs_among(std::span<const Literal> hypotheses) {
 
 }  // namespace
 
+UncertainCells cells_in(const inference::Tables& tables, std::size_t scope, const Network& network,
+                        Literal a, Literal b) {
+  const State states = network.states(b.variable);
+  UncertainCells table;
+  for (std::size_t entry = 0; entry < tables[scope].size(); ++entry) {
+    const std::size_t cell =
+        (entry / states == a.state ? 0 : 2) + (entry % states == b.state ? 0 : 1);
+    table.cells[cell] += (tables[scope][entry] / tables.total).value();
+    table.errors[cell] += tables.error(tables.starts[scope] + entry);
+  }
+  return table;
+}
+
 std::vector<Pair> estimated_pairs(const DiagnosticProblem& problem,
                                   std::span<const Literal> hypotheses, double share) {
   std::vector<Pair> pairs = pairs_among(hypotheses);
@@ -51,18 +64,8 @@ std::vector<Pair> estimated_pairs(const DiagnosticProblem& problem,
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const Literal a = hypotheses[pairs[i].a];
     const Literal b = hypotheses[pairs[i].b];
-    const auto cells_in = [&](const inference::Tables& tables) {
-      const State states = problem.network().states(b.variable);
-      UncertainCells table;
-      for (std::size_t entry = 0; entry < tables[i].size(); ++entry) {
-        const std::size_t cell =
-            (entry / states == a.state ? 0 : 2) + (entry % states == b.state ? 0 : 1);
-        table.cells[cell] += (tables[i][entry] / tables.total).value();
-        table.errors[cell] += tables.error(tables.starts[i] + entry);
-      }
-      return table;
-    };
-    Pair measured = competition(cells_in(before), cells_in(after));
+    Pair measured = competition(cells_in(before, i, problem.network(), a, b),
+                                cells_in(after, i, problem.network(), a, b));
     measured.a = pairs[i].a;
     measured.b = pairs[i].b;
     pairs[i] = measured;

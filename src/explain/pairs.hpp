@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "explain/diagnostic_problem.hpp"
+#include "explain/errors.hpp"
 
 namespace abduce::explain {
 
@@ -14,5 +15,8 @@ std::vector<Pair> all_pairs(const DiagnosticProblem& problem, std::span<const Li
 /// `all_pairs` turns to this where the problem's own tables are estimates.
 std::vector<Pair> estimated_pairs(const DiagnosticProblem& problem,
                                   std::span<const Literal> hypotheses, double share);
+/// The cells of two hypotheses, from the joint table of a's variable and then b's.
+UncertainCells cells_in(const inference::Tables& tables, std::size_t scope, const Network& network,
+                        Literal a, Literal b);
 
 }  // namespace abduce::explain

@@ -16,6 +16,7 @@
 #include "report/json.hpp"
 #include "report/names.hpp"
 #include "report/numbers.hpp"
+#include "report/titles.hpp"
 
 namespace abduce {
 namespace report {
@@ -318,6 +319,7 @@ const Sensitivity::Parameter* Sensitivity::nearest(
 std::string render(const Sensitivity& result, const RenderOptions& options) {
   if (options.format == OutputFormat::json) return report::sensitivity_json(result);
   if (options.format == OutputFormat::csv) return report::sensitivity_csv(result);
+  if (!result.titles.empty()) return render(report::with_titles(result), options);
   return report::render(report::sensitivity_document(result, options), options);
 }
 

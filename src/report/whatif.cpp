@@ -12,6 +12,7 @@
 #include "report/names.hpp"
 #include "report/numbers.hpp"
 #include "report/sensitivity.hpp"
+#include "report/titles.hpp"
 
 namespace abduce {
 namespace report {
@@ -198,6 +199,7 @@ std::string whatif_csv(const WhatIf& result) {
 std::string render(const WhatIf& result, const RenderOptions& options) {
   if (options.format == OutputFormat::json) return report::whatif_json(result);
   if (options.format == OutputFormat::csv) return report::whatif_csv(result);
+  if (!result.titles.empty()) return render(report::with_titles(result), options);
   const bool repairs = result.interventions.empty();
   report::Document document(repairs ? "What to repair" : "What would have been",
                             report::file_name(result.model));

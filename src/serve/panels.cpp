@@ -12,6 +12,7 @@
 #include "report/answer/sections.hpp"
 #include "report/html.hpp"
 #include "report/html_parts.hpp"
+#include "report/titles.hpp"
 #include "serve/controls.hpp"
 
 namespace abduce::serve {

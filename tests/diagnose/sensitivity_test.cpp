@@ -107,11 +107,20 @@ TEST(Sensitivity, AFragileAnswerIsNeverMissedByTheBound) {
     const explain::DiagnosticProblem problem = posed(model, evidence, {0, 1});
     const Sensitivity result = sensitivity(problem, {});
     if (result.rival_posterior > result.posterior - 1e-9) continue;
+    const auto holds_with_leader = [&](const std::string& other) {
+      Evidence both = evidence;
+      for (const auto& name : {result.hypothesis, other})
+        both.push_back(problem.network().observe(literal_in(name)));
+      return 2 * weight_of(model, both) / weight_of(model, evidence) > result.posterior;
+    };
     bool slight = false;
     for (const auto target :
          {&Sensitivity::Parameter::flips_at, &Sensitivity::Parameter::even_at}) {
       const Sensitivity::Parameter* nearest = nullptr;
       for (const auto& each : result.parameters) {
+        if (target == &Sensitivity::Parameter::flips_at && each.flips_at &&
+            holds_with_leader(each.flips_to))
+          continue;
         if (each.*target && result.distance(each, *(each.*target)) <= std::log(kSlightChange))
           nearest = &each;
       }

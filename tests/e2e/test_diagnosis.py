@@ -140,7 +140,9 @@ def hub(name: str, states: str, prior: str, rows: list[str]) -> str:
 
 def test_an_explanation_owns_up_to_a_disease_that_it_does_not_name(abduce: Abduce) -> None:
     text = hub("Kind", "a, b, c", "0.5, 0.3, 0.2", ["0.1, 0.9", "0.1, 0.9", "0.12, 0.88"])
-    text += "variable Leak { type discrete [2] { yes, no }; } probability (Leak) { table 0.1, 0.9; }"
+    text += (
+        "variable Leak { type discrete [2] { yes, no }; } probability (Leak) { table 0.1, 0.9; }"
+    )
     text += "variable Wet { type discrete [2] { yes, no }; }"
     text += "probability (Wet | Leak) { (yes) 0.9, 0.1; (no) 0.05, 0.95; }"
     words = ["explain", abduce.write("m.bif", text), "-e", "Kind0=yes", "-e", "Wet=yes"]
@@ -160,3 +162,11 @@ def test_two_likely_faults_are_no_close_call(abduce: Abduce) -> None:
     answer = abduce.json("explain", abduce.write("m.bif", text), "-e", "A0=yes", "-e", "B0=yes")
     assert answer["explanations"][0]["claims"] == ["A", "B"]
     assert not answer.get("notes")
+
+
+@pytest.mark.parametrize("command", ["sensitivity", "whatif"])
+def test_decisions_show_titles_and_their_json_keeps_names(abduce: Abduce, command: str) -> None:
+    words = [command, ASIA, "--roles", "examples/asia-roles.csv", "-e", "dysp=yes"]
+    shown = abduce.text(*words)
+    assert "bronchitis" in shown and "short of breath" in shown and "dysp" not in shown
+    assert abduce.json(*words)["evidence"] == ["dysp=yes"]

@@ -84,3 +84,20 @@ def test_a_table_of_cases_has_a_column_of_errors(abduce: Abduce) -> None:
     for row, truth in zip(rows, (CELLS[0] + CELLS[1], 0.01 / 0.8749), strict=True):
         error = float(row["posterior_error"])
         assert error > 0 and float(row["p0=yes"]) == pytest.approx(truth, abs=1.5 * error)
+
+
+def test_pairs_are_estimated_for_a_table_of_cases(abduce: Abduce) -> None:
+    abduce.write("cases.csv", "sign0\nyes\n")
+    asked = ("-E", "seen.txt", "-H", "p0=yes", "-H", "p1=yes", "--cases", "cases.csv", *ROUGH)
+    (row,) = csv.DictReader(io.StringIO(abduce.text("compete", tangle(abduce), *asked)))
+    both, first, second, neither = CELLS
+    degree = sum(
+        (without - given) / (without + given) / 2
+        for given, without in [
+            (both / (both + second), first / (first + neither)),
+            (both / (both + first), second / (second + neither)),
+        ]
+    )
+    error = float(row["degree_error"])
+    assert 0 < error < 0.2
+    assert float(row["p0=yes vs p1=yes"]) == pytest.approx(degree, abs=error)

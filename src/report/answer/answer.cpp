@@ -10,6 +10,7 @@
 #include "report/names.hpp"
 #include "report/numbers.hpp"
 #include "report/terminal_text.hpp"
+#include "report/titles.hpp"
 
 namespace abduce {
 namespace report {

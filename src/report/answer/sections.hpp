@@ -60,9 +60,6 @@ void add_comparison(Layout& layout);
 void add_competition(Layout& layout);
 void add_tests(Layout& layout);
 
-/// The answer as people read it, with `Answer::titles` in place of the names.
-Answer with_titles(Answer answer);
-
 /// A hypothesis's figures, to the digits that they deserve: for a table, and for running text.
 std::string posterior_of(const Hypothesis& hypothesis);
 std::string rough_posterior_of(const Hypothesis& hypothesis);
