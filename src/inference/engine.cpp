@@ -152,9 +152,11 @@ class Engine::Solver {
     if (least_work_ > kFarBeyond * limit_) refuse(least_work_);
     const Problem problem = reduce_network(network_, evidence_, scopes);
     if (problem.impossible()) return empty_tables(network_, scopes, budget_);
-    const auto [plan, division] = choose_plan(problem, scopes, may_divide);
+    const auto [whole, division] = choose_plan(problem, scopes, may_divide);
     if (!division.empty()) return solve_groups(scopes, division);
-    if (!plan || plan->work > limit_) refuse(plan ? plan->work : kNoBound);
+    if (!whole || whole->work > limit_) refuse(whole ? whole->work : kNoBound);
+    const std::optional<Plan> leaner = whole->leaner();
+    const Plan* const plan = leaner ? &*leaner : whole.get();
     bool doubles_may_do = true;
     if (plan->fits(budget_, sizeof(double))) {
       if (auto found = evaluate(network_, problem, *plan, scopes, budget_))

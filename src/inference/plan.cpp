@@ -194,20 +194,38 @@ bool Plan::fits(const Budget& budget, double entry_bytes) const {
   return budget.fits((entries - floor) * entry_bytes * kRoomForTheRest);
 }
 
-void Plan::shrink(const Budget& budget, double entry_bytes, double most_work) {
-  while (!fits(budget, entry_bytes) && work <= most_work) {
-    const Sizes sizes = circuit.sizes();
-    std::vector<double> saved(sizes.size());
-    for (NodeId node = 0; node < circuit.size(); ++node) {
-      for (const Axis axis : circuit.axes(node)) {
-        if (sizes[axis] > 1) saved[axis] += circuit[node].volume;
-      }
+void Plan::slice() {
+  const Sizes sizes = circuit.sizes();
+  std::vector<double> saved(sizes.size());
+  for (NodeId node = 0; node < circuit.size(); ++node) {
+    for (const Axis axis : circuit.axes(node)) {
+      if (sizes[axis] > 1) saved[axis] += circuit[node].volume;
     }
-    const auto axis = static_cast<Axis>(std::ranges::max_element(saved) - saved.begin());
-    slices.push_back({axis, sizes[axis]});
-    circuit.slice(axis);
-    lay_out();
   }
+  const auto axis = static_cast<Axis>(std::ranges::max_element(saved) - saved.begin());
+  slices.push_back({axis, sizes[axis]});
+  circuit.slice(axis);
+  lay_out();
+}
+
+void Plan::shrink(const Budget& budget, double entry_bytes, double most_work) {
+  while (!fits(budget, entry_bytes) && work <= most_work) slice();
+}
+
+std::optional<Plan> Plan::leaner() const {
+  // About what a processor's last cache holds.
+  constexpr double kCachedEntries = 1 << 21;
+  // In products: an entry beyond that is first cleared by the system, and then misses the cache.
+  constexpr double kEntryCost = 8;
+  const auto cost = [](const Plan& plan) { return plan.work + kEntryCost * plan.shared_entries; };
+  std::optional<Plan> best;
+  for (const Plan* last = this; last->shared_entries > kCachedEntries; last = &*best) {
+    Plan next = *last;
+    next.slice();
+    if (cost(next) >= cost(*last)) break;
+    best = std::move(next);
+  }
+  return best;
 }
 
 Order order_for_tables(const Shape& shape, const Lists<Axis>& scopes, double uses,

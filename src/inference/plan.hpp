@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "inference/circuit.hpp"
@@ -24,6 +25,8 @@ struct Plan {
   [[nodiscard]] bool fits(const Budget& budget, double entry_bytes) const;
   /// Slices until the plan fits, or costs more than `most_work`.
   void shrink(const Budget& budget, double entry_bytes, double most_work);
+  /// This plan, sliced for as long as the memory saved is worth more than the work repeated.
+  [[nodiscard]] std::optional<Plan> leaner() const;
 
   Circuit circuit;
   std::vector<NodeId> outputs;
@@ -40,6 +43,8 @@ struct Plan {
 
  private:
   void lay_out();
+  /// Conditions on the axis that the most entries have.
+  void slice();
 };
 
 /// The order for `plan_tables`. A lone scope is eliminated last, so that no pass back is needed.

@@ -10,17 +10,17 @@ namespace abduce::inference {
 /// as soon as the deadline is plainly out of reach, which leaves the time to an estimate.
 class Progress {
  public:
-  Progress(const Budget& budget, double work) : budget_(budget), long_(work > kWorthWatching) {}
+  Progress(const Budget& budget, double work);
 
   /// Throws LimitError if the budget has ended, or will have long before the sum does.
   void check(double share_done) const;
   [[nodiscard]] bool worth_telling() const { return long_; }
 
  private:
-  static constexpr double kWorthWatching = 1e8;
-
   const Budget& budget_;
   bool long_;
+  /// What the process had spent in the system when the sum began.
+  double system_seconds_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
