@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "inference/evaluation.hpp"
+#include "inference/mini_bucket.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/vectors.hpp"
 
@@ -29,9 +30,8 @@ struct Potential {
 
 /// The buckets, split so that no product is larger than a bound.
 struct Partition {
-  struct MiniBucket {
-    std::vector<std::size_t> members;
-    std::vector<Axis> axes;
+  /// Its members, and its message, are positions in `potentials`.
+  struct Part : MiniBucket {
     std::size_t message = 0;
   };
 
@@ -43,30 +43,16 @@ struct Partition {
       potentials.push_back({{axes.begin(), axes.end()}});
     };
     for (NodeId node = 1; node < circuit.size(); ++node) place(circuit.axes(node));
-    std::vector<Axis> joint;
+    std::vector<Axes> tables;
     for (Axis axis = 0; axis < sizes.size(); ++axis) {
-      std::ranges::stable_sort(held[axis], std::greater{},
-                               [&](std::size_t i) { return volume(potentials[i].axes, sizes); });
-      for (const std::size_t member : held[axis]) {
-        // Into the mini-bucket that it enlarges least.
-        MiniBucket* best = nullptr;
-        double least = bound;
-        for (MiniBucket& mini : buckets[axis]) {
-          joint.clear();
-          std::ranges::set_union(mini.axes, potentials[member].axes, std::back_inserter(joint));
-          const double growth = volume(joint, sizes) / volume(mini.axes, sizes);
-          if (growth >= least || (growth > 1 && volume(joint, sizes) > bound)) continue;
-          least = growth;
-          best = &mini;
-        }
-        if (best == nullptr) best = &buckets[axis].emplace_back();
-        joint.clear();
-        std::ranges::set_union(best->axes, potentials[member].axes, std::back_inserter(joint));
-        best->axes = joint;
-        best->members.push_back(member);
+      tables.clear();
+      for (const std::size_t member : held[axis]) tables.emplace_back(potentials[member].axes);
+      for (MiniBucket& mini : split_bucket(tables, sizes, bound)) {
+        for (std::size_t& member : mini.members) member = held[axis][member];
+        buckets[axis].push_back({std::move(mini)});
       }
       split = split || buckets[axis].size() > 1;
-      for (MiniBucket& mini : buckets[axis]) {
+      for (Part& mini : buckets[axis]) {
         mini.message = potentials.size();
         place(Axes(mini.axes).subspan(1));
         entries += volume(mini.axes, sizes) / sizes[axis];
@@ -79,7 +65,7 @@ struct Partition {
   std::vector<Potential> potentials;
   /// By axis.
   std::vector<std::vector<std::size_t>> held;
-  std::vector<std::vector<MiniBucket>> buckets;
+  std::vector<std::vector<Part>> buckets;
   double entries = 0;
   double largest = 0;
   bool split = false;
@@ -123,7 +109,7 @@ class BucketProposal : public Proposal {
       pick_states(chances, uniform, states[axis], sums);
       work += 2 + 1.5 * sizes_[axis];
       if (!reweighs_[axis]) continue;
-      for (const Partition::MiniBucket& mini : parts_.buckets[axis]) {
+      for (const Partition::Part& mini : parts_.buckets[axis]) {
         const Potential& message = parts_.potentials[mini.message];
         const PerDraw<std::uint32_t> at = positions_in(message.axes, sizes_, states);
         for (std::size_t i = 0; i < kDraws; ++i) {
@@ -172,7 +158,7 @@ class BucketProposal : public Proposal {
   }
 
   /// Returns the factor by which the product was scaled down.
-  Weight multiply(Axis axis, const Partition::MiniBucket& mini, Potential& product) {
+  Weight multiply(Axis axis, const Partition::Part& mini, Potential& product) {
     Weight scale = 1;
     Potential own;
     product = {{}, std::move(product.values)};
@@ -196,7 +182,7 @@ class BucketProposal : public Proposal {
   }
 
   void eliminate(Axis axis) {
-    const std::vector<Partition::MiniBucket>& minis = parts_.buckets[axis];
+    const std::vector<Partition::Part>& minis = parts_.buckets[axis];
     const std::size_t states = sizes_[axis];
     if (products_.size() < minis.size()) products_.resize(minis.size());
     Weight scale = 1;
@@ -238,7 +224,7 @@ class BucketProposal : public Proposal {
     }
     if (minis.size() > 1) reweighs_[axis] = true;
     if (!reweighs_[axis]) scale_ *= scale;
-    for (const Partition::MiniBucket& mini : minis) {
+    for (const Partition::Part& mini : minis) {
       if (mini.axes.size() == 1) scale_ *= parts_.potentials[mini.message].values[0];
     }
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "inference/evaluation.hpp"
+#include "inference/mini_bucket.hpp"
 
 namespace abduce::inference::search {
 namespace {
@@ -181,17 +182,15 @@ LogTable MiniBuckets::maximise(const Part& part, std::vector<Axis> kept) const {
   return combine<Semiring::max_sum>(*part.tables[0], part.rest, std::move(kept), sizes_, threads_);
 }
 
-std::vector<MiniBuckets::Part> MiniBuckets::partition(Axis axis) {
-  std::ranges::stable_sort(buckets_[axis], std::greater{}, &LogTable::size);
+std::vector<MiniBuckets::Part> MiniBuckets::partition(Axis axis) const {
+  std::vector<Axes> tables;
+  tables.reserve(buckets_[axis].size());
+  for (const LogTable* table : buckets_[axis]) tables.emplace_back(table->axes);
   std::vector<Part> parts;
-  for (const LogTable* table : buckets_[axis]) {
-    auto part = std::ranges::find_if(parts, [&](const Part& each) {
-      const std::vector<Axis> axes = union_of(each.axes, table->axes);
-      return axes.size() == each.axes.size() || volume(axes, sizes_) <= limit_;
-    });
-    if (part == parts.end()) part = parts.emplace(part);
-    part->axes = union_of(part->axes, table->axes);
-    part->tables.push_back(table);
+  for (MiniBucket& mini : split_bucket(tables, sizes_, limit_)) {
+    Part& part = parts.emplace_back();
+    part.axes = std::move(mini.axes);
+    for (const std::size_t member : mini.members) part.tables.push_back(buckets_[axis][member]);
   }
   return parts;
 }

@@ -63,7 +63,7 @@ class MiniBuckets final : public Bound {
   void place(const LogTable& table);
   void add(LogTable& sum, const LogTable& table) const;
   [[nodiscard]] LogTable maximise(const Part& part, std::vector<Axis> kept) const;
-  std::vector<Part> partition(Axis axis);
+  std::vector<Part> partition(Axis axis) const;
   void match_moments(std::vector<Part>& parts) const;
 
   Sizes sizes_;
