@@ -12,9 +12,9 @@ DISEASES = 600
 NEGATIVES = 20
 
 
-def write_case(positives: int, path: Path) -> None:
+def write_case(positives: int, patient: int, path: Path) -> None:
     """Noisy-OR findings in the shape of QMR-DT, drawn from a patient with a few diseases."""
-    draw = random.Random(positives)
+    draw = random.Random(1000 * patient + positives)
     ill = set(draw.sample(range(DISEASES), 4))
     lines = [f"{10 ** draw.uniform(-4, -2):.8f}::d{i}." for i in range(DISEASES)]
     wanted = {True: positives, False: NEGATIVES}
@@ -32,9 +32,9 @@ def write_case(positives: int, path: Path) -> None:
 
 def run(setting: Setting) -> Iterator[Row]:
     model = setting.scratch / "diseases.pl"
-    for positives in (10, 20, 30, 40, 60):
-        write_case(positives, model)
-        name = f"{positives} positive findings"
+    for positives, patient in [(10, 0), (20, 0), (30, 0), *((40, i) for i in range(10)), (60, 0)]:
+        write_case(positives, patient, model)
+        name = f"{positives} positive, patient {patient + 1}"
         words: list[str | Path] = [setting.command, "query", model, "--json", "--threads", "1"]
         if (done := time_process(words, setting.patience)) is None:
             yield Row("600 diseases", name, None)

@@ -1,5 +1,6 @@
 #include "api/program_inference.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "inference/engine.hpp"
@@ -23,7 +24,11 @@ std::vector<double> posteriors(const Network& network, const Budget& budget) {
 
 double work(const Network& network, const Evidence& evidence,
             const std::vector<VariableId>& variables, const Budget& budget) {
-  return borrow(network).cost(evidence, inference::singletons(variables), budget).work;
+  // Other encodings mostly go through the same subsets more slowly, so they get only a short try.
+  constexpr double kShortTry = 1e8;
+  const inference::Cost cost =
+      borrow(network).cost(evidence, inference::singletons(variables), budget);
+  return cost.over_subsets ? std::min(cost.work, kShortTry) : cost.work;
 }
 
 }  // namespace

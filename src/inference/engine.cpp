@@ -36,8 +36,9 @@ constexpr double kUsualSampling = 5e9;
 constexpr double kMostSampling = 1e12;
 constexpr double kLateWork = 1e8;
 constexpr double kLateSeconds = 2;
-/// Rather than sum over positive findings for longer than this, a question is estimated.
-constexpr double kMostWorkOnLayers = 1e10;
+/// A sum over positive findings takes about a byte for each product. Beyond this, which is about
+/// a second, an estimate comes sooner.
+constexpr double kMostWorkOnLayers = 1e9;
 
 }  // namespace
 
@@ -54,19 +55,16 @@ class Engine::Solver {
         limit_(std::min(most_work, work_limit(budget))) {}
 
   Tables solve(std::span<const Scope> scopes, bool may_sample) {
-    const std::optional<TwoLayers> layers = plan_layers(scopes);
+    const std::optional<TwoLayers> layers = plan_layers(scopes, layers_limit(may_sample));
     if (!layers) return eliminate(scopes, true);
-    const double work = layers->cost().work;
-    if (work > limit_ || !budget_.fits(layers->bytes(budget_.threads())) ||
-        (may_sample && !budget_.time_limit() && work > kMostWorkOnLayers)) {
-      return eliminate(scopes, true);
-    }
+    if (!affords(*layers, may_sample)) return eliminate(scopes, true);
     std::optional<Tables> tables = layers->solve(budget_);
     return tables ? std::move(*tables) : eliminate(scopes, true);
   }
 
   Cost cost(std::span<const Scope> scopes) {
-    if (const std::optional<TwoLayers> layers = plan_layers(scopes)) return layers->cost();
+    if (const std::optional<TwoLayers> layers = plan_layers(scopes, layers_limit(true)))
+      return layers->cost();
     const Problem problem = reduce_network(network_, evidence_, scopes);
     if (problem.impossible()) return {};
     const auto plan = planner_.plan(problem, scopes, kQuickLook, budget_);
@@ -79,10 +77,11 @@ class Engine::Solver {
 
   /// Plans as `solve` would.
   Cost forecast(std::span<const Scope> scopes) {
-    if (const std::optional<TwoLayers> layers = plan_layers(scopes)) {
+    const std::optional<TwoLayers> layers = plan_layers(scopes, layers_limit(true));
+    if (layers && affords(*layers, true)) return layers->cost();
+    if (layers && least_work_ > limit_) {
       Cost cost = layers->cost();
-      cost.estimated = cost.work > (budget_.time_limit() ? limit_ : kMostWorkOnLayers) ||
-                       !budget_.fits(layers->bytes(budget_.threads()));
+      cost.estimated = true;
       return cost;
     }
     Cost cost = forecast_elimination(scopes, true);
@@ -91,6 +90,18 @@ class Engine::Solver {
   }
 
  private:
+  [[nodiscard]] double layers_limit(bool may_sample) const {
+    return may_sample && !budget_.time_limit() ? std::min(limit_, kMostWorkOnLayers) : limit_;
+  }
+
+  /// An answer that elimination could give exactly stays exact, by whichever way is quicker.
+  [[nodiscard]] bool affords(const TwoLayers& layers, bool may_sample) const {
+    const double work = layers.cost().work;
+    if (work > limit_ || !budget_.fits(layers.bytes(budget_.threads()))) return false;
+    return work <= layers_limit(may_sample) ||
+           (least_work_ <= limit_ && work < kWorkPerEntry * least_work_);
+  }
+
   Cost forecast_elimination(std::span<const Scope> scopes, bool may_divide) {
     const Problem problem = reduce_network(network_, evidence_, scopes);
     if (problem.impossible()) return {};
@@ -135,11 +146,11 @@ class Engine::Solver {
 
   /// Empty unless the model has two layers, and elimination is not plainly better. It is where
   /// many positive findings have few causes between them.
-  std::optional<TwoLayers> plan_layers(std::span<const Scope> scopes) {
+  std::optional<TwoLayers> plan_layers(std::span<const Scope> scopes, double most_work) {
     if (caches_.two_layers == 0) caches_.two_layers = may_have_two_layers(network_) ? 1 : -1;
     if (caches_.two_layers < 0) return std::nullopt;
     conditioned_ = condition(network_, evidence_, scopes, budget_);
-    std::optional<TwoLayers> layers = TwoLayers::plan(network_, *conditioned_, scopes, limit_);
+    std::optional<TwoLayers> layers = TwoLayers::plan(network_, *conditioned_, scopes, most_work);
     if (!layers || layers->work_of_total() < kWorthDividing / 10) return layers;
     const Problem problem = reduce_network(network_, evidence_, {});
     if (problem.impossible()) return std::nullopt;

@@ -116,6 +116,8 @@ struct Cost {
   std::size_t width = 0;
   /// From `forecast`: whether `estimate` would sample.
   bool estimated = false;
+  /// Whether the sum is over the subsets of the positive findings of a noisy-OR network.
+  bool over_subsets = false;
 };
 
 /// Inference in one network. It keeps its plans, and any number of threads may use it.

@@ -6,6 +6,7 @@
 
 #include "abduce/error.hpp"
 #include "base/simd.hpp"
+#include "inference/planner.hpp"
 #include "support/enumeration.hpp"
 #include "support/random_network.hpp"
 
@@ -156,6 +157,44 @@ TEST(Engine, HasTheSameBitsOnAnyThreadsAndInstructionSet) {
     simd::set_limit(level);
     EXPECT_TRUE(answer(1) == wanted) << static_cast<int>(level);
   }
+}
+
+TEST(Engine, SlicesASumWhoseTablesWouldCostMoreThanItsProducts) {
+  // Each of two rows of coins meets each of the other row in an observed child.
+  constexpr VariableId kRow = 20;
+  constexpr double kSeen[2][2] = {{0.9, 0.5}, {0.6, 0.8}};
+  const auto network = std::make_shared<Network>();
+  std::vector<Scope> coins;
+  for (VariableId id = 0; id < 2 * kRow; ++id) {
+    coins.push_back({network->add_variable({"coin" + std::to_string(id), {"no", "yes"}})});
+    network->add_factor({{id}, {0.5, 0.5}});
+  }
+  Evidence evidence;
+  for (VariableId pair = 0; pair < kRow * kRow; ++pair) {
+    const VariableId child = network->add_variable({"c" + std::to_string(pair), {"no", "yes"}});
+    Factor table{{pair / kRow, kRow + pair % kRow, child}};
+    for (const auto& row : kSeen) {
+      for (const double seen : row) table.values.insert(table.values.end(), {1 - seen, seen});
+    }
+    network->add_factor(table);
+    evidence.push_back(network->observe({child, 1}));
+  }
+  const auto whole = Planner().plan(reduce_network(*network, evidence, coins), coins, 1, {});
+  EXPECT_LT(whole->leaner().value_or(*whole).bytes(), whole->bytes() / 4);
+
+  // Given how many of the first row are heads, the second row's coins are independent.
+  long double total = 0, first_is_heads = 0, ways = 1;
+  for (unsigned heads = 0; heads <= kRow; ways = ways * (kRow - heads) / (heads + 1), ++heads) {
+    long double other = 0;
+    for (const int side : {0, 1})
+      other += std::pow(kSeen[0][side], kRow - heads) * std::pow(kSeen[1][side], heads);
+    const long double weight = ways * std::pow(other / 4, kRow);
+    total += weight;
+    first_is_heads += weight * heads / kRow;
+  }
+  const Tables tables = Engine(network).tables(evidence, coins, {});
+  expect_weight(tables.total, total);
+  expect_weight(tables[0][1], first_is_heads);
 }
 
 TEST(Engine, KeepsOddsThatLeaveTheRangeOfADoubleAndComeBack) {

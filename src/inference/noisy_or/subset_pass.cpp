@@ -10,7 +10,7 @@
 namespace abduce::inference {
 
 SubsetPass::SubsetPass(std::vector<SharedCause> causes, const Lists<std::uint32_t>& findings_of,
-                       std::vector<double> leaks, const CauseOrder& order, bool back,
+                       std::vector<double> leaks, const CauseOrder& order, Use use,
                        const Budget& budget)
     : causes_(std::move(causes)),
       leaks_(std::move(leaks)),
@@ -27,7 +27,7 @@ SubsetPass::SubsetPass(std::vector<SharedCause> causes, const Lists<std::uint32_
     budget.check("computing probabilities");
     std::vector<double>& to = forward_[i + 1];
     advance(steps_[i], numbers(steps_[i]), forward_[i], to, spare);
-    if (!back) forward_[i] = std::vector<double>();
+    if (use == Use::total) forward_[i] = std::vector<double>();
     if (steps_[i].kind != Step::Kind::close) continue;
     const double most = greatest(to);
     if (most == 0) {
@@ -39,12 +39,18 @@ SubsetPass::SubsetPass(std::vector<SharedCause> causes, const Lists<std::uint32_
     total_ = total_ / steps_[i].scale;
   }
   total_ *= forward_.back()[0];
-  if (!back) return;
+  if (use == Use::total) return;
   backward_.resize(steps_.size() + 1);
   backward_.back() = {1 / forward_.back()[0]};
   for (std::size_t i = steps_.size(); i-- > 0;) {
     budget.check("computing probabilities");
+    if (use == Use::posteriors) {
+      // Tables that have served are used again, or let go.
+      backward_[i] = std::move(forward_[i + 1]);
+      backward_[i].clear();
+    }
     retreat(i, spare);
+    if (use == Use::posteriors) backward_[i + 1] = std::vector<double>();
   }
 }
 

@@ -34,10 +34,12 @@ class SubsetPass {
     std::vector<double> from, to, spare;
   };
 
-  /// `leaks` has each finding's chance to be present without any of the shared causes. Makes one
-  /// pass forward and, if `back`, the pass back that all but `total` need.
+  /// What will be asked. All but the total need a pass back, and `with` needs both passes kept.
+  enum class Use { total, posteriors, changes };
+
+  /// `leaks` has each finding's chance to be present without any of the shared causes.
   SubsetPass(std::vector<SharedCause> causes, const Lists<std::uint32_t>& findings_of,
-             std::vector<double> leaks, const CauseOrder& order, bool back, const Budget& budget);
+             std::vector<double> leaks, const CauseOrder& order, Use use, const Budget& budget);
 
   [[nodiscard]] Weight total() const { return total_; }
   [[nodiscard]] std::span<const double> posterior(std::uint32_t cause) const {

@@ -120,8 +120,8 @@ class TwoLayers::Solution {
       }
       leaks.push_back(-std::expm1(-std::accumulate(hazards.begin(), hazards.end(), gate.leak[0])));
     }
-    return {std::move(shared), plan_.findings_of_,     std::move(leaks),
-            plan_.order_,      !plan_.scopes_.empty(), budget};
+    return {std::move(shared), plan_.findings_of_, std::move(leaks),
+            plan_.order_,      plan_.use_,         budget};
   }
 
   void weigh_own_causes(std::uint32_t finding) {
@@ -249,6 +249,7 @@ std::optional<TwoLayers> TwoLayers::plan(const Network& network, const Condition
   for (Node node = 0; node < model.core; ++node) {
     if (!model.is_root(node)) return std::nullopt;
   }
+  using Use = SubsetPass::Use;
   TwoLayers plan(network, model, scopes);
   // A first pass is slower for the fresh memory that it fills.
   plan.passes_ = scopes.empty() ? 2 : 10;
@@ -256,6 +257,7 @@ std::optional<TwoLayers> TwoLayers::plan(const Network& network, const Condition
     const std::optional<double> passes = plan.passes_for(scope);
     if (!passes) return std::nullopt;
     plan.passes_ += *passes;
+    plan.use_ = std::max(plan.use_, *passes > 0 ? Use::changes : Use::posteriors);
   }
   plan.causes_.resize(model.core);
   for (std::uint32_t finding = 0; finding < model.positives.size(); ++finding) {
@@ -281,10 +283,10 @@ Cost TwoLayers::cost() const {
   for (const Family& family : model_->families) {
     links += family.gate ? static_cast<double>(family.gate->links.size()) : 1;
   }
-  return {
-      (kWorkPerSubset * order_.work + 40 * static_cast<double>(findings_of_.items())) * passes_ +
-          kWorkPerLink * links,
-      order_.width + 1};
+  const double pass = kWorkPerSubset * order_.work + 40 * static_cast<double>(findings_of_.items());
+  return {.work = pass * passes_ + kWorkPerLink * links,
+          .width = order_.width + 1,
+          .over_subsets = true};
 }
 
 double TwoLayers::work_of_total() const { return kWorkPerSubset * order_.work; }
@@ -293,7 +295,9 @@ double TwoLayers::bytes(unsigned threads) const {
   const double widest = std::exp2(static_cast<double>(order_.width));
   // Opening and closing keep tables too, at most two for each cause and mostly smaller.
   const double steps = std::min(2 * order_.entries, widest * 2 * model_->positives.size());
-  const double kept = scopes_.empty() ? 0 : 2 * (order_.entries + steps);
+  using Use = SubsetPass::Use;
+  const double passes_kept = use_ == Use::changes ? 2 : use_ == Use::posteriors ? 1 : 0;
+  const double kept = passes_kept * (order_.entries + steps);
   return sizeof(double) * (kept + 3 * widest * threads);
 }
 

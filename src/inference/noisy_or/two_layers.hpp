@@ -51,6 +51,7 @@ class TwoLayers {
   Lists<std::uint32_t> findings_of_;
   CauseOrder order_;
   double passes_ = 0;
+  SubsetPass::Use use_ = SubsetPass::Use::total;
 };
 
 }  // namespace abduce::inference
