@@ -74,7 +74,8 @@ HWY_INLINE void draw(std::uint64_t seed, std::uint64_t stream, Draws& draws) {
   const std::size_t lanes = hn::Lanes(Tag());
   Philox start{hn::Iota(WordTag(), 0), words(stream), words(stream >> 32), words(0)};
   for (std::size_t lane = 0; lane < PairModels::kSize; lane += kTurns * lanes) {
-    std::array<Philox, kTurns> turns;
+    // GCC cannot default-construct a struct of NEON vectors.
+    std::array<Philox, kTurns> turns{start, start, start, start};
     for (Philox& turn : turns) {
       turn = start;
       start.a += words(lanes);
