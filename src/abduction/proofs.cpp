@@ -198,13 +198,8 @@ void ProofFinder::cite(const logic::Derivation::Instance& instance, ProofStep& s
   if (clause.library || clause.body.is(logic::Known::truth)) return;
   std::string& text = rules_[instance.clause];
   if (text.empty()) {
-    text = encoding_.program.text(clause);
     // It is copied into each step, and a wide disjunction may run to pages.
-    if (text.size() > kLongestRule) {
-      std::size_t size = kLongestRule;
-      while (continues_character(text[size])) --size;
-      text = text.substr(0, size) + "...";
-    }
+    text = abbreviated(encoding_.program.text(clause), kLongestRule);
   }
   step.rule = text;
 }

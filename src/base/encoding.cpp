@@ -23,20 +23,42 @@ bool is_ascii(std::string_view text) {
   return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
 }
 
-/// Calls `visit` with each character and its bytes; a byte that starts none comes alone, as -1.
+/// Removes the first character, and gives its code; a byte that starts none goes alone, as -1.
+int take_valid_character(std::string_view& text) {
+  utf8proc_int32_t character = static_cast<unsigned char>(text[0]);
+  const auto length =
+      character < 0x80 ? 1 : utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+  text.remove_prefix(length > 0 ? length : 1);
+  return length > 0 ? character : -1;
+}
+
+/// Calls `visit` with each character, as `take_valid_character` gives it, and its bytes.
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {
   while (!text.empty()) {
-    utf8proc_int32_t character = static_cast<unsigned char>(text[0]);
-    const auto length =
-        character < 0x80 ? 1 : utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
-    const std::string_view bytes = text.substr(0, length > 0 ? length : 1);
-    visit(length > 0 ? character : -1, bytes);
-    text.remove_prefix(bytes.size());
+    const std::string_view before = text;
+    const int character = take_valid_character(text);
+    visit(character, before.substr(0, before.size() - text.size()));
   }
 }
 
+std::size_t columns_of(int character) {
+  return character < 0x80 ? 1 : utf8proc_charwidth(character);
+}
+
 }  // namespace
+
+void append_character(std::string& text, std::uint32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + length);
+}
+
+std::uint32_t take_character(std::string_view& text) {
+  const auto byte = static_cast<unsigned char>(text[0]);
+  const int character = take_valid_character(text);
+  return character < 0 ? byte : character;
+}
 
 bool is_utf8(std::string_view text) {
   if (is_ascii(text)) return true;
@@ -75,12 +97,33 @@ std::string without_accents(std::string_view text) {
   return length < 0 ? std::string(text) : std::string(mapped, mapped + length);
 }
 
+std::string upper_case(std::string_view text) {
+  constexpr int kSharpS = 0xDF;  // which other systems leave as it is
+  std::string upper;
+  for_each_character(text, [&](int character, std::string_view bytes) {
+    if (character < 0 || character == kSharpS) {
+      upper += bytes;
+    } else {
+      append_character(upper, utf8proc_toupper(character));
+    }
+  });
+  return upper;
+}
+
 std::size_t terminal_columns(std::string_view text) {
   std::size_t columns = 0;
-  for_each_character(text, [&](int character, std::string_view) {
-    columns += character < 0x80 ? 1 : utf8proc_charwidth(character);
-  });
+  while (!text.empty()) columns += columns_of(take_valid_character(text));
   return columns;
+}
+
+std::string_view first_columns(std::string_view text, std::size_t columns) {
+  std::size_t used = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t before = text.size() - rest.size();
+    used += columns_of(take_valid_character(rest));
+    if (used > columns) return text.substr(0, before);
+  }
+  return text;
 }
 
 std::string fold_case(std::string_view text) {

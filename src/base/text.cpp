@@ -34,6 +34,13 @@ std::size_t count_characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
 }
 
+std::string abbreviated(std::string text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return text;
+  while (most_bytes > 0 && continues_character(text[most_bytes])) --most_bytes;
+  text.resize(most_bytes);
+  return text + "...";
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   const auto blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };

@@ -12,6 +12,8 @@ namespace abduce {
 /// Whether a byte of UTF-8 is not the first of its character.
 inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 std::size_t count_characters(std::string_view text);
+/// A longer text is cut between two characters, and ends in "...".
+std::string abbreviated(std::string text, std::size_t most_bytes);
 
 /// Without white space, non-breaking spaces included, at either end.
 std::string_view trim(std::string_view text);

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "abduce/error.hpp"
+#include "base/encoding.hpp"
 #include "base/output_file.hpp"
 #include "base/output_guard.hpp"
 #include "base/text.hpp"
@@ -170,11 +171,7 @@ void Session::show_progress(double share, std::string_view status) {
   line += ' ' + report::printable(status.substr(0, 4 * kWidestText));
   std::ranges::replace(line, '\n', ' ');
   // A line that wrapped could not be erased.
-  for (const std::size_t width = terminal_width(STDERR_FILENO);
-       report::display_width(line) >= width;) {
-    while (line.size() > 1 && continues_character(line.back())) line.pop_back();
-    line.pop_back();
-  }
+  line.resize(first_columns(line, terminal_width(STDERR_FILENO) - 1).size());
   write_all(STDERR_FILENO, std::string(kClearLine) + line);
   progress_shown_ = true;
 }

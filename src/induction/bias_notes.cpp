@@ -67,15 +67,11 @@ std::string not_honoured(const Source& source, std::size_t begin, std::size_t en
   constexpr std::size_t kLongest = 100;
   std::string text;
   for (const char byte : trim(std::string_view(source.text).substr(begin, end - begin))) {
-    if (text.size() >= kLongest && !continues_character(byte)) {
-      text += "...";
-      break;
-    }
     const bool is_space = byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
     if (!is_space || !text.ends_with(' ')) text += is_space ? ' ' : byte;
   }
-  return fmt::format("{}:{}: not honoured: {} ({})", source.name, source.place(begin).line, text,
-                     why);
+  return fmt::format("{}:{}: not honoured: {} ({})", source.name, source.place(begin).line,
+                     abbreviated(text, kLongest), why);
 }
 
 std::size_t bounded_setting(std::string_view name, Term value, std::size_t least, std::size_t most,

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace abduce::logic {
@@ -19,25 +20,6 @@ int digit_value(char c) {
 }
 
 }  // namespace
-
-void append_character(std::string& text, std::uint32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int rest = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xFF80U >> rest | code >> (6 * rest));
-  while (rest-- > 0) text += static_cast<char>(0x80 | (code >> (6 * rest) & 0x3F));
-}
-
-std::uint32_t take_character(std::string_view& text) {
-  std::size_t size = 1;
-  while (size < 4 && size < text.size() && continues_character(text[size])) ++size;
-  std::uint32_t code = static_cast<unsigned char>(text[0]) & (size == 1 ? 0xFF : 0x7F >> size);
-  for (std::size_t i = 1; i < size; ++i) code = code << 6 | (text[i] & 0x3F);
-  text.remove_prefix(size);
-  return code;
-}
 
 Term code_list(std::string_view text, Terms& terms) {
   std::vector<Term> codes;

@@ -21,9 +21,6 @@ inline bool is_symbol(char c) {
 
 constexpr std::uint32_t kLastCharacter = 0x10FFFF;
 
-void append_character(std::string& text, std::uint32_t code);
-/// Removes the first UTF-8 character of `text`, which must not be empty, and gives its code.
-std::uint32_t take_character(std::string_view& text);
 /// The characters of `text` as a list of integers, or of atoms.
 Term code_list(std::string_view text, Terms& terms);
 Term character_list(std::string_view text, Terms& terms);

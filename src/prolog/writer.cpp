@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "prolog/lexer.hpp"
 
@@ -80,13 +81,7 @@ class Writer {
       tasks_.pop_back();
       expand(task);
     }
-    if (text_.size() > options_.most_bytes) {
-      std::size_t size = options_.most_bytes;
-      while (size > 0 && continues_character(text_[size])) --size;
-      text_.resize(size);
-      text_ += "...";
-    }
-    return std::move(text_);
+    return abbreviated(std::move(text_), options_.most_bytes);
   }
 
  private:

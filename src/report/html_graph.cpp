@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "base/text.hpp"
+#include "base/encoding.hpp"
 #include "report/graph_layout.hpp"
 #include "report/html_parts.hpp"
 #include "report/terminal_text.hpp"
@@ -21,14 +21,9 @@ constexpr std::size_t kWidestBox = 26;
 /// A drawing shrinks to its place, but no further than this; then it scrolls.
 constexpr double kLeastScale = 0.72;
 
-std::string shortened(std::string text, std::size_t width) {
+std::string shortened(const std::string& text, std::size_t width) {
   if (display_width(text) <= width) return text;
-  text.resize(std::min(text.size(), 8 * width));
-  while (display_width(text) >= width) {
-    while (text.size() > 1 && continues_character(text.back())) text.pop_back();
-    text.pop_back();
-  }
-  return text + "…";
+  return std::string(first_columns(text, std::max<std::size_t>(width, 1) - 1)) + "…";
 }
 
 std::string box_svg(const Graph::Node& node, Point centre, Point size) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/budget.hpp"
+#include "base/encoding.hpp"
 #include "base/environment.hpp"
 #include "base/output_file.hpp"
 #include "base/parallel.hpp"
@@ -31,6 +32,14 @@ TEST(Weight, ComesBackFromBeyondThatRange) {
   EXPECT_NEAR(tiny.log(), 100 * std::log(1e-300), 1e-9);
   EXPECT_DOUBLE_EQ(((tiny + tiny) / tiny).value(), 2);
   EXPECT_NEAR((Weight::from_log(tiny.log()) / tiny).value(), 1, 1e-10);
+}
+
+TEST(Text, IsCutBetweenCharacters) {
+  EXPECT_EQ(abbreviated("Öl", 3), "Öl");
+  EXPECT_EQ(abbreviated("aÖl", 2), "a...");
+  EXPECT_EQ(first_columns("a故障", 4), "a故");
+  EXPECT_EQ(first_columns("a故障", 5), "a故障");
+  EXPECT_EQ(upper_case("öl ß \xE9"), "ÖL ß \xE9");
 }
 
 TEST(Text, SuggestsNearNamesOnly) {

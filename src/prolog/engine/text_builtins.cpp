@@ -3,6 +3,7 @@
 #include <cwctype>
 #include <string>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "prolog/engine/builtins.hpp"
 #include "prolog/engine/machine.hpp"
@@ -41,15 +42,10 @@ Term number_in(Machine& m, const std::string& text) {
   return sentence->end == text.size() && is_alphanumeric(text.back()) ? sentence->term : Term();
 }
 
+/// SWI-Prolog takes its classes of characters from the C library too.
 locale_t unicode() {
   static const locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   return locale != nullptr ? locale : newlocale(LC_CTYPE_MASK, "C", nullptr);
-}
-
-std::string upper_case(std::string_view text) {
-  std::string upper;
-  while (!text.empty()) append_character(upper, towupper_l(take_character(text), unicode()));
-  return upper;
 }
 
 /// '$class'(Code, Class), for one of C's classes, such as `alpha`.
