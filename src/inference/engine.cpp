@@ -150,13 +150,17 @@ class Engine::Solver {
     if (caches_.two_layers == 0) caches_.two_layers = may_have_two_layers(network_) ? 1 : -1;
     if (caches_.two_layers < 0) return std::nullopt;
     conditioned_ = condition(network_, evidence_, scopes, budget_);
-    std::optional<TwoLayers> layers = TwoLayers::plan(network_, *conditioned_, scopes, most_work);
+    const auto plan_within = [&](double work) {
+      return TwoLayers::plan(network_, *conditioned_, scopes, work);
+    };
+    std::optional<TwoLayers> layers = plan_within(0);
     if (!layers || layers->work_of_total() < kWorthDividing / 10) return layers;
     const Problem problem = reduce_network(network_, evidence_, {});
     if (problem.impossible()) return std::nullopt;
     const double rival = find_order(problem.shape, {.most_steps = 0}, budget_).cost;
     least_work_ = rival;
-    return kWorkPerEntry * rival < layers->work_of_total() ? std::nullopt : layers;
+    layers = plan_within(std::min(most_work, kWorkPerEntry * rival));
+    return !layers || kWorkPerEntry * rival < layers->work_of_total() ? std::nullopt : layers;
   }
 
   Tables eliminate(std::span<const Scope> scopes, bool may_divide) {

@@ -59,6 +59,12 @@ std::vector<Term> never_true(const Program& program, std::span<const Term> atoms
   return found;
 }
 
+std::string without_digits(std::string_view name) {
+  std::string letters(name);
+  std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
+  return letters;
+}
+
 }  // namespace
 
 std::vector<std::string> misspelt_examples(const Program& program, std::span<const Term> positive,
@@ -91,6 +97,11 @@ std::vector<std::string> misspelt_examples(const Program& program, std::span<con
   for (const Term example : examples) {
     for (const Term arg : example.args()) {
       if (strange.erase(arg) == 0 || ++tried > kMostNamedAtoms) continue;
+      const auto numbered_alike = [&](const std::string& name) {
+        return without_digits(name) == without_digits(arg.name());
+      };
+      // A numbered name is always near its neighbours, which makes it no slip.
+      if (std::ranges::any_of(names, numbered_alike)) continue;
       if (const std::string hint = did_you_mean(arg.name(), names); !hint.empty()) {
         notes.push_back(fmt::format("{} has the name {}, which no clause mentions{}",
                                     brief(example), brief(arg), hint));

@@ -33,15 +33,18 @@ TEST(Notes, NameAnAtomThatNothingCanMakeTrueWhereverItIsGiven) {
 
 TEST(Notes, NameAnExampleWithAStrangeName) {
   Program program(Dialect::swi);
-  program.load(Source::from_text("bird(robin). flies(X) :- bird(X), X \\= kiwi.", "t.pl"));
+  program.load(
+      Source::from_text("bird(robin). bird(ring17). flies(X) :- bird(X), X \\= kiwi.", "t.pl"));
   std::vector<Term> examples;
-  for (const char* text : {"flies(robin)", "flies(kiwi)", "flies(robbin)", "flies(submarine)"}) {
+  for (const char* text : {"flies(robin)", "flies(kiwi)", "flies(robbin)", "flies(ring18)"}) {
     examples.push_back(read_term(text, program.terms()));
   }
   EXPECT_EQ(
       misspelt_examples(program, {}, examples),
       std::vector<std::string>{
           "flies(robbin) has the name robbin, which no clause mentions; did you mean robin?"});
+  EXPECT_TRUE(
+      misspelt_examples(program, {}, {{read_term("flies(submarine)", program.terms())}}).empty());
 }
 
 TEST(Notes, SayHowADoubtfulDirectiveWasTaken) {
