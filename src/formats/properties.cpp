@@ -27,11 +27,14 @@ bool is_letter_or_digit(char c) { return is_ascii_letter(c) || (c >= '0' && c <=
 /// NET's keywords inside quotes too.
 std::string percent_encoded(std::string_view text) {
   std::string safe;
+  // Readers trim what is blank at either end.
+  const std::string_view kept = trim(text);
+  const std::size_t first = kept.empty() ? text.size() : kept.data() - text.data();
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const std::string_view rest = text.substr(i);
-    const bool at_end = i == 0 || rest.size() == 1;
-    if (byte < ' ' || byte == 0x7F || (at_end && byte == ' ') || rest.starts_with("node ") ||
+    const bool trimmed = i < first || i >= first + kept.size();
+    if (byte < ' ' || byte == 0x7F || trimmed || rest.starts_with("node ") ||
         rest.starts_with("potential (") || rest.starts_with("potential(") ||
         rest.starts_with("//") || rest.starts_with("/*") ||
         std::string_view("\"\\;{}%=").find(text[i]) != std::string_view::npos) {

@@ -18,9 +18,10 @@ namespace abduce::formats {
 namespace {
 
 const std::vector<std::string> kAwkwardNames{
-    "plain",  "Plain",    "0",    "007",  "on, loud", "on_loud",    "<5",       ">5",     "table",
-    "node x", "Größe",    "温度", "湿度", " padded ", "a\"b\\c;{}", "50% = //", "(1, 2]", "a\nb",
-    "x0",     "<!- a ->", "-1",   "a|b",  "&amp;",    "potential",  "%41",      "a: b"};
+    "plain",      "Plain",    "0",         "007",   "on, loud", "on_loud",  "<5",
+    ">5",         "table",    "node x",    "Größe", "温度",     "湿度",     " padded ",
+    "a\"b\\c;{}", "50% = //", "(1, 2]",    "a\nb",  "x0",       "<!- a ->", "-1",
+    "a|b",        "&amp;",    "potential", "%41",   "a: b",     "\u00A0",   "end\u00A0"};
 
 std::vector<double> drawn_rows(std::size_t rows, std::size_t states, std::mt19937& random) {
   std::vector<double> values;
