@@ -7,7 +7,7 @@
 namespace abduce::abduction {
 namespace {
 
-using Kind = BooleanCircuit::Kind;
+using GateKind = BooleanCircuit::Kind;
 
 /// The problem's circuit, with an input for "the choice takes this value" in place of its gate.
 BooleanCircuit by_value(const Problem& problem) {
@@ -57,7 +57,7 @@ class Rails {
         operands.clear();
         if (circuit_.is_input(gate)) operands.push_back(values[circuit_.input(gate)][rail]);
         for (const Wire wire : circuit_.operands(gate)) operands.push_back(on_rail(wire, rail));
-        result.add(circuit_.is_input(gate) ? Kind::all : circuit_.kind(gate), operands);
+        result.add(circuit_.is_input(gate) ? GateKind::all : circuit_.kind(gate), operands);
       }
     }
     for (const Wire wire : circuit_.required) result.required.push_back(on_rail(wire, false));
@@ -93,13 +93,13 @@ class Rails {
       const bool helps = wanted(value, false) || denied > (wanted(value, true) ? 1U : 0U);
       const Wire named = helps ? result.add_input(value) : kFalse;
       values.push_back({named, no_other});
-      result.required.push_back(result.fold(Kind::any, !named, no_other));
-      no_other = result.fold(Kind::all, !named, no_other);
+      result.required.push_back(result.fold(GateKind::any, !named, no_other));
+      no_other = result.fold(GateKind::all, !named, no_other);
     }
     no_other = kTrue;
     for (InputId value = end; value-- > choice.first;) {
-      values[value][1] = result.fold(Kind::all, values[value][1], no_other);
-      no_other = result.fold(Kind::all, !values[value][0], no_other);
+      values[value][1] = result.fold(GateKind::all, values[value][1], no_other);
+      no_other = result.fold(GateKind::all, !values[value][0], no_other);
     }
   }
 
@@ -132,7 +132,7 @@ class Rails {
       for (const Wire reader : readers_[wire.gate()]) {
         const Wire above = reader ^ wire.negated();
         if (!wanted_[above.index()]) continue;
-        if (fresh && (circuit_.kind(above.gate()) == Kind::any) != above.negated()) {
+        if (fresh && (circuit_.kind(above.gate()) == GateKind::any) != above.negated()) {
           ++ways_[above.index()];
         }
         narrow(above, worst_[wire.index()]);

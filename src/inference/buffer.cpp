@@ -9,7 +9,7 @@
 namespace abduce::inference {
 namespace {
 
-constexpr std::size_t kSmall = 1024;
+constexpr std::size_t kSmallBlock = 1024;
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 constexpr std::size_t kLargestSpare = std::size_t{64} << 20U;
@@ -29,25 +29,26 @@ struct Spare {
   std::size_t bytes = 0;
 };
 
-thread_local Spare spare;
+thread_local Spare spare_block;
 
 }  // namespace
 
 void ReleaseBlock::operator()(void* memory) const {
-  if (bytes >= kHugePage && bytes <= kLargestSpare && bytes > spare.bytes) {
-    std::swap(memory, spare.memory);
-    spare.bytes = bytes;
+  if (bytes >= kHugePage && bytes <= kLargestSpare && bytes > spare_block.bytes) {
+    std::swap(memory, spare_block.memory);
+    spare_block.bytes = bytes;
   }
   std::free(memory);
 }
 
 Block allocate_block(std::size_t bytes) {
   const std::size_t alignment = bytes >= kHugePage / 2 ? kHugePage : kCacheLine;
-  if (alignment == kHugePage && spare.memory != nullptr && spare.bytes >= bytes) {
-    return {std::exchange(spare.memory, nullptr), {std::exchange(spare.bytes, 0)}};
+  if (alignment == kHugePage && spare_block.memory != nullptr && spare_block.bytes >= bytes) {
+    return {std::exchange(spare_block.memory, nullptr), {std::exchange(spare_block.bytes, 0)}};
   }
   const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
-  void* memory = bytes < kSmall ? std::malloc(bytes + 1) : std::aligned_alloc(alignment, rounded);
+  void* memory =
+      bytes < kSmallBlock ? std::malloc(bytes + 1) : std::aligned_alloc(alignment, rounded);
   if (memory == nullptr) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
   if (alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);

@@ -214,12 +214,12 @@ void Plan::shrink(const Budget& budget, double entry_bytes, double most_work) {
 
 std::optional<Plan> Plan::leaner() const {
   // About what a processor's last cache holds.
-  constexpr double kCachedEntries = 1 << 21;
+  constexpr double kWorthSlicing = 1 << 21;
   // In products: an entry beyond that is first cleared by the system, and then misses the cache.
   constexpr double kEntryCost = 8;
   const auto cost = [](const Plan& plan) { return plan.work + kEntryCost * plan.shared_entries; };
   std::optional<Plan> best;
-  for (const Plan* last = this; last->shared_entries > kCachedEntries; last = &*best) {
+  for (const Plan* last = this; last->shared_entries > kWorthSlicing; last = &*best) {
     Plan next = *last;
     next.slice();
     if (cost(next) >= cost(*last)) break;

@@ -168,8 +168,8 @@ Term Lexer::number() {
   at_ = end;
   if (const std::string_view word = text_.substr(at_, 3); word == "Inf" || word == "NaN") {
     at_ += 3;
-    using Real = std::numeric_limits<double>;
-    return terms_.real(word == "Inf" ? Real::infinity() : Real::quiet_NaN());
+    using Double = std::numeric_limits<double>;
+    return terms_.real(word == "Inf" ? Double::infinity() : Double::quiet_NaN());
   }
   double value = 0;
   if (std::from_chars(text_.data() + start, text_.data() + end, value).ec != std::errc()) {
