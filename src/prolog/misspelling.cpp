@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "prolog/analysis.hpp"
+#include "prolog/lexer.hpp"
 #include "prolog/writer.hpp"
 
 namespace abduce::logic {
@@ -59,10 +60,14 @@ std::vector<Term> never_true(const Program& program, std::span<const Term> atoms
   return found;
 }
 
-std::string without_digits(std::string_view name) {
-  std::string letters(name);
-  std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
-  return letters;
+/// Whether the name is one of a series, as `ring18` is beside `ring17`. Such a name is always near
+/// its neighbours, which makes it no slip.
+bool is_in_series(std::string_view name, std::span<const std::string> names) {
+  std::string stem(name);
+  if (std::erase_if(stem, is_digit) == 0) return false;
+  return std::ranges::any_of(names, [&](std::string other) {
+    return std::erase_if(other, is_digit) > 0 && other == stem;
+  });
 }
 
 }  // namespace
@@ -97,11 +102,7 @@ std::vector<std::string> misspelt_examples(const Program& program, std::span<con
   for (const Term example : examples) {
     for (const Term arg : example.args()) {
       if (strange.erase(arg) == 0 || ++tried > kMostNamedAtoms) continue;
-      const auto numbered_alike = [&](const std::string& name) {
-        return without_digits(name) == without_digits(arg.name());
-      };
-      // A numbered name is always near its neighbours, which makes it no slip.
-      if (std::ranges::any_of(names, numbered_alike)) continue;
+      if (is_in_series(arg.name(), names)) continue;
       if (const std::string hint = did_you_mean(arg.name(), names); !hint.empty()) {
         notes.push_back(fmt::format("{} has the name {}, which no clause mentions{}",
                                     brief(example), brief(arg), hint));

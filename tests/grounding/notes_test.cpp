@@ -45,6 +45,8 @@ TEST(Notes, NameAnExampleWithAStrangeName) {
           "flies(robbin) has the name robbin, which no clause mentions; did you mean robin?"});
   EXPECT_TRUE(
       misspelt_examples(program, {}, {{read_term("flies(submarine)", program.terms())}}).empty());
+  EXPECT_EQ(misspelt_examples(program, {}, {{read_term("flies(robin1)", program.terms())}}).size(),
+            1U);
 }
 
 TEST(Notes, SayHowADoubtfulDirectiveWasTaken) {
