@@ -77,12 +77,10 @@ class Engine::Solver {
 
   /// Plans as `solve` would.
   Cost forecast(std::span<const Scope> scopes) {
-    const std::optional<TwoLayers> layers = plan_layers(scopes, layers_limit(true));
-    if (layers && affords(*layers, true)) return layers->cost();
-    if (layers && least_work_ > limit_) {
+    if (const std::optional<TwoLayers> layers = plan_layers(scopes, layers_limit(true))) {
       Cost cost = layers->cost();
-      cost.estimated = true;
-      return cost;
+      cost.estimated = !affords(*layers, true);
+      if (!cost.estimated || least_work_ > limit_) return cost;
     }
     Cost cost = forecast_elimination(scopes, true);
     cost.estimated = cost.work > limit_;
