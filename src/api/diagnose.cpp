@@ -9,6 +9,7 @@
 #include "abduce/diagnose.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "diagnose/fragility.hpp"
 #include "diagnose/sensitivity.hpp"
 #include "diagnose/whatif.hpp"
 #include "explain/draft.hpp"

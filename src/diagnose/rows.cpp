@@ -16,9 +16,9 @@ std::vector<double> with_entry(std::span<const double> row, std::size_t entry, d
   return moved;
 }
 
-void add_slopes(std::span<const double> row, std::span<const double> derivatives,
-                std::span<double> slopes) {
-  if (row.size() == 1) return;
+void turn_into_slopes(std::span<const double> row, std::span<double> derivatives) {
+  if (row.size() == 1) derivatives[0] = 0;
+  if (std::ranges::all_of(derivatives, [](double each) { return each == 0; })) return;
   // The sums over the rest come from a subtraction, except for the greatest entry, where that
   // would lose their digits.
   const auto greatest = static_cast<std::size_t>(std::ranges::max_element(row) - row.begin());
@@ -31,14 +31,15 @@ void add_slopes(std::span<const double> row, std::span<const double> derivatives
     weighted += row[i] * derivatives[i];
     plain += derivatives[i];
   }
+  const double of_greatest = row[greatest] * derivatives[greatest];
   for (std::size_t i = 0; i < row.size(); ++i) {
-    double mean = rest > 0 ? weighted / rest : plain / static_cast<double>(row.size() - 1);
-    if (i != greatest) {
-      mean = (weighted - row[i] * derivatives[i] + row[greatest] * derivatives[greatest]) /
-             (rest - row[i] + row[greatest]);
-    }
+    const double mean = i != greatest ? (weighted - row[i] * derivatives[i] + of_greatest) /
+                                            (rest - row[i] + row[greatest])
+                        : rest > 0 ? weighted / rest
+                                   : plain / static_cast<double>(row.size() - 1);
     constexpr double kRounding = 1e-14;
-    if (std::abs(derivatives[i] - mean) > kRounding * mean) slopes[i] += derivatives[i] - mean;
+    const double slope = derivatives[i] - mean;
+    derivatives[i] = std::abs(slope) > kRounding * mean ? slope : 0;
   }
 }
 

@@ -10,9 +10,8 @@ namespace abduce::diagnose {
 
 std::vector<double> with_entry(std::span<const double> row, std::size_t entry, double value);
 
-/// Adds to each of `slopes` the derivative along that entry's move, from the partial `derivatives`.
-void add_slopes(std::span<const double> row, std::span<const double> derivatives,
-                std::span<double> slopes);
+/// Turns each partial derivative into the derivative along that entry's move.
+void turn_into_slopes(std::span<const double> row, std::span<double> derivatives);
 
 /// The probability whose odds are `factor` times those of `value`.
 inline double with_odds_times(double value, double factor) {

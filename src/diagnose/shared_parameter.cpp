@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "diagnose/fragility.hpp"
 #include "diagnose/rows.hpp"
 
 namespace abduce::diagnose {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "diagnose/sensitivity.hpp"
+#include "diagnose/parameters.hpp"
 
 namespace abduce::diagnose {
 

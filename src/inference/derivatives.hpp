@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
@@ -19,10 +20,11 @@ namespace abduce::inference {
 /// leaves its rows summing to 1.
 class Derivatives {
  public:
-  /// `free` says of each factor whether its derivatives are wanted; only the others may rule states
-  /// out. `asked` are the variables that `of` may be asked about. Throws LimitError if too wide.
-  Derivatives(const Network& network, const std::vector<bool>& free, const Evidence& evidence,
-              std::span<const VariableId> asked, const Budget& budget);
+  /// `free` says of each factor whether its derivatives are wanted; if `zeros_move`, so are those
+  /// of its zeros, which then rule no state out. `asked` are the variables that `of` may be asked
+  /// about. Throws LimitError if too wide.
+  Derivatives(const Network& network, const std::vector<bool>& free, bool zeros_move,
+              const Evidence& evidence, std::span<const VariableId> asked, const Budget& budget);
 
   /// Where a free factor's entries start in the result of `of`.
   [[nodiscard]] std::size_t start(std::size_t factor) const { return starts_[factor]; }
@@ -37,14 +39,17 @@ class Derivatives {
   /// Where the entries of one of the problem's tables came from.
   struct Origin {
     std::size_t table;
-    std::vector<std::size_t> entries;
+    std::size_t start;
+    /// Their places in the factor; empty if it has lost none.
+    std::vector<std::uint32_t> entries;
   };
 
-  void reduce(const Network& network, const std::vector<bool>& free, const Evidence& evidence,
-              std::span<const VariableId> asked);
+  void reduce(const Network& network, const std::vector<bool>& free, bool zeros_move,
+              const Evidence& evidence, std::span<const VariableId> asked);
   void make_plan();
+  /// Empty if a number left the range of its type.
   template <class Number>
-  bool sweep(std::vector<Weight>& derivatives, Weight& total) const;
+  std::optional<std::vector<double>> sweep(bool sets_unit);
 
   Budget budget_;
   Problem problem_;

@@ -47,34 +47,30 @@ bool Domains::observe(const Observation& observation) {
   return sizes_[observation.variable] != 0;
 }
 
-bool Domains::find_support(const Factor& factor) {
-  for (const VariableId variable : factor.scope) {
-    std::fill_n(supported_.data() + first_[variable], sizes_[variable], 0);
-  }
-  const auto last = (*this)[factor.scope.back()];
-  std::uint8_t* const last_supported = supported_.data() + first_[factor.scope.back()];
-  std::size_t last_missing = last.size();
+void Domains::find_support(const Factor& factor) {
+  const std::size_t parents = factor.scope.size() - 1;
   // A conditional's row is never all zeros unless its variable has lost states to something else.
   const bool rows_hold = factor.conditional && whole(factor.scope.back());
-  bool zeros = false;
-  for_each_row(factor, [&](const double* row) {
-    if (rows_hold && zeros && last_missing == 0) return;
-    std::size_t held = 0;
-    for (std::size_t i = 0; i < last.size(); ++i) {
-      const std::uint8_t holds = row[last[i]] > 0 ? 1 : 0;
-      held += holds;
-      last_missing -= holds & ~last_supported[i];
-      last_supported[i] |= holds;
-    }
-    zeros = zeros || held != last.size();
-    for (std::size_t i = 0; !rows_hold && held != 0 && i + 1 < factor.scope.size(); ++i) {
-      supported_[first_[factor.scope[i]] + position(i)] = 1;
-    }
-  });
-  for (std::size_t i = 0; rows_hold && i + 1 < factor.scope.size(); ++i) {
-    std::fill_n(supported_.data() + first_[factor.scope[i]], sizes_[factor.scope[i]], 1);
+  std::size_t parents_missing = 0;
+  for (std::size_t i = 0; i < parents; ++i) {
+    std::fill_n(supported_.data() + first_[factor.scope[i]], sizes_[factor.scope[i]], rows_hold);
+    parents_missing += rows_hold ? 0 : sizes_[factor.scope[i]];
   }
-  return zeros;
+  const auto last = (*this)[factor.scope.back()];
+  missing_.resize(last.size());
+  std::iota(missing_.begin(), missing_.end(), 0);
+  for_each_row(factor, [&](const double* row) {
+    std::erase_if(missing_, [&](State i) { return row[last[i]] > 0; });
+    if (parents_missing != 0 && std::ranges::any_of(last, [&](State s) { return row[s] > 0; })) {
+      for (std::size_t i = 0; i < parents; ++i) {
+        parents_missing -= 1 - std::exchange(supported_[first_[factor.scope[i]] + position(i)], 1);
+      }
+    }
+    return parents_missing != 0 || !missing_.empty();
+  });
+  std::uint8_t* const last_supported = supported_.data() + first_[factor.scope.back()];
+  std::fill_n(last_supported, last.size(), 1);
+  for (const State i : missing_) last_supported[i] = 0;
 }
 
 bool Domains::propagate(std::span<const Factor* const> factors) {
@@ -93,7 +89,7 @@ bool Domains::propagate(std::span<const Factor* const> factors) {
       const Factor& factor = *factors[index];
       const bool unseen = std::exchange(status[index], Status::done) == Status::unseen;
       if (unseen && std::ranges::find(factor.values, 0.0) == factor.values.end()) continue;
-      if (!find_support(factor)) continue;
+      find_support(factor);
       for (const VariableId variable : factor.scope) {
         if (unseen) {
           watches.push_back({index, first_watch[variable]});

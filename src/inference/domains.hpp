@@ -29,7 +29,8 @@ class Domains {
   bool propagate(std::span<const Factor* const> factors);
 
   /// Calls `visit(row)` for each joint state of all but the factor's last variable, in order,
-  /// with the factor's row for it. During the call, `position(i)` gives that state.
+  /// with the factor's row for it, until it returns false. During the call, `position(i)` gives
+  /// that state.
   template <class Visit>
   void for_each_row(const Factor& factor, Visit visit);
   [[nodiscard]] State position(std::size_t i) const { return wheels_[i].position; }
@@ -43,8 +44,7 @@ class Domains {
   };
 
   /// Marks in `supported_` the states of the factor's variables that occur with a non-zero entry.
-  /// Returns whether it saw a zero.
-  bool find_support(const Factor& factor);
+  void find_support(const Factor& factor);
   template <class Keep>
   bool filter(VariableId variable, Keep keep);
 
@@ -53,6 +53,7 @@ class Domains {
   std::vector<State> sizes_;
   std::vector<State> states_;
   std::vector<std::uint8_t> supported_;
+  std::vector<State> missing_;
   std::vector<std::uint8_t> whole_;
   std::vector<Wheel> wheels_;
 };
@@ -70,7 +71,7 @@ void Domains::for_each_row(const Factor& factor, Visit visit) {
     stride *= network_.states(variable);
   }
   for (std::size_t turned = 0; turned != count + 1;) {
-    visit(row);
+    if (!visit(row)) return;
     for (turned = 1; turned <= count; ++turned) {
       Wheel& wheel = wheels_[count - turned];
       row -= wheel.states[wheel.position] * wheel.stride;

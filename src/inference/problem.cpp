@@ -115,6 +115,7 @@ class Reduction {
     const auto last = domains_[factor.scope.back()];
     domains_.for_each_row(factor, [&](const double* row) {
       for (const State state : last) *to++ = row[state];
+      return true;
     });
     // An axis that no longer matters is context-specific independence: an OR with a true input.
     scope_.clear();

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "diagnose/drawn.hpp"
+#include "diagnose/fragility.hpp"
 
 namespace abduce::diagnose {
 namespace {
