@@ -41,11 +41,18 @@ void ReleaseBlock::operator()(void* memory) const {
   std::free(memory);
 }
 
+void release_spare_block() {
+  if (spare_block.memory == nullptr) return;
+  std::free(std::exchange(spare_block.memory, nullptr));
+  spare_block.bytes = 0;
+}
+
 Block allocate_block(std::size_t bytes) {
   const std::size_t alignment = bytes >= kHugePage / 2 ? kHugePage : kCacheLine;
   if (alignment == kHugePage && spare_block.memory != nullptr && spare_block.bytes >= bytes) {
     return {std::exchange(spare_block.memory, nullptr), {std::exchange(spare_block.bytes, 0)}};
   }
+  if (alignment == kHugePage) release_spare_block();
   const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
   void* memory =
       bytes < kSmallBlock ? std::malloc(bytes + 1) : std::aligned_alloc(alignment, rounded);

@@ -13,6 +13,9 @@ using Block = std::unique_ptr<void, ReleaseBlock>;
 
 /// Memory that is aligned for vectors and, when large, on huge pages.
 Block allocate_block(std::size_t bytes);
+/// Each thread keeps its last large block for the next. Work that fills the memory limit by other
+/// means gives it back first.
+void release_spare_block();
 
 /// An array of numbers that starts out unset, since every entry is written before it is read.
 template <class Number>

@@ -77,7 +77,6 @@ struct Coverage {
 TEST(Estimates, HoldTheirErrorsNineteenTimesInTwenty) {
   Coverage coverage;
   for (unsigned seed = 0; seed < testing::seeds(45); ++seed) {
-    SCOPED_TRACE(seed);
     const auto [network, evidence, scopes] = puzzle(seed);
     const Engine engine(network);
     const Tables truth = engine.tables(evidence, scopes, {});
@@ -93,7 +92,6 @@ TEST(Estimates, HoldTheirErrorsNineteenTimesInTwenty) {
 TEST(Estimates, HoldForEachSampler) {
   Coverage weighted, annealed, split;
   for (unsigned seed = 0; seed < testing::seeds(60); ++seed) {
-    SCOPED_TRACE(seed);
     const auto [network, evidence, scopes] = puzzle(seed);
     const Tables truth = Engine(network).tables(evidence, scopes, {});
     if (truth.total.is_zero()) continue;
@@ -171,6 +169,44 @@ TEST(Estimates, DoNotTakeOneModeForTheWhole) {
     const Tables got = Engine(split.network).sample({}, split.scopes, budget, 0.05);
     EXPECT_NEAR((got[0][0] / got.total).value(), 0.5, 1.5 * got.error(0));
   }
+}
+
+// Fault 0 explains all three findings. So, once in nine times, do the other three faults together.
+TEST(Estimates, LearnToDrawARivalDiagnosisOfSeveralCauses) {
+  const auto network = std::make_shared<Network>();
+  Evidence evidence;
+  for (VariableId id = 0; id < 4; ++id) {
+    const double prior = id == 0 ? 0.001 : 0.05;
+    network->add_variable({"fault" + std::to_string(id), {"no", "yes"}});
+    network->add_factor({{id}, {1 - prior, prior}});
+  }
+  for (VariableId own = 1; own < 4; ++own) {
+    const VariableId id = network->add_variable({"finding" + std::to_string(own), {"no", "yes"}});
+    network->add_factor({{0, own, id}, {1, 0, 0, 1, 0, 1, 0, 1}});
+    evidence.push_back(network->observe({id, 1}));
+  }
+  const std::vector<Scope> scopes{{0}, {1}, {2}, {3}};
+  const Budget budget({.threads = 1});
+  const Conditioned model = condition(*network, evidence, scopes, budget);
+  const Tables empty = empty_tables(*network, scopes, budget);
+  const ForwardSampler forward(*network, model, scopes, empty.starts);
+  std::vector<std::vector<double>> marginals(model.core, {0.85, 0.15});
+  marginals[model.node_of[0]] = {0.1, 0.9};
+  const auto mixture = std::make_shared<RootMixture>(model, marginals);
+  const auto estimate = [&] {
+    Replicas replicas(model, forward, empty, forward.weighting(mixture), 0, budget);
+    replicas.run(2e7, budget);
+    return replicas.estimate().tables;
+  };
+  const Tables before = estimate();
+  Uniform uniform(1, 99);
+  for (int round = 0; round < 6; ++round) {
+    mixture->learn(*forward.weighting(mixture), uniform, 1e7, round < 4, budget);
+  }
+  const Tables after = estimate();
+  const double rival = 0.999 * std::pow(0.05, 3);
+  EXPECT_NEAR((after[0][0] / after.total).value(), rival / (rival + 0.001), 1.5 * after.error(0));
+  EXPECT_LT(after.error(0), before.error(0) / 2);
 }
 
 TEST(Estimates, AnswerAfterACancellation) {

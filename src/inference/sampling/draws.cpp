@@ -1,5 +1,7 @@
 #include "inference/sampling/draws.hpp"
 
+#include <cstring>
+
 #include "inference/vectors.hpp"
 
 namespace abduce::inference {
@@ -13,6 +15,25 @@ bool Draws::rescale() {
     scale *= sum;
   }
   return sum > 0;
+}
+
+double Draws::find_exceptions(std::size_t node) {
+  const DrawnStates& drawn = states[node];
+  Exceptions& odd = exceptions_[node];
+  odd.usual = drawn[0] == drawn[kDraws - 1] ? drawn[0] : drawn[kDraws / 2];
+  std::uint32_t count = 0;
+  const std::uint64_t four = odd.usual * std::uint64_t{0x0001000100010001};
+  for (std::size_t i = 0; i < kDraws; ++i) {
+    if (i % 4 == 0 && std::memcmp(&drawn[i], &four, sizeof four) == 0) {
+      i += 3;
+      continue;
+    }
+    odd.listed[count] = static_cast<std::uint8_t>(i);
+    count += drawn[i] != odd.usual ? 1 : 0;
+  }
+  odd.count = count;
+  known_[node] = 1;
+  return 0.7;
 }
 
 PerDraw<std::uint32_t> positions_in(std::span<const std::uint32_t> scope,

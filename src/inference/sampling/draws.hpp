@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +9,7 @@
 
 #include "base/budget.hpp"
 #include "base/weight.hpp"
+#include "model/network.hpp"
 
 namespace abduce::inference {
 
@@ -47,9 +49,39 @@ inline constexpr PerDraw<double> kOnes = [] {
 }();
 double sum_of(const PerDraw<double>& numbers);
 
+/// The draws in which a node is not in its usual state. Most causes are absent in nearly all draws,
+/// so going through these is far quicker than going through all.
+struct Exceptions {
+  [[nodiscard]] std::span<const std::uint8_t> draws() const { return {listed.data(), count}; }
+
+  State usual = 0;
+  std::uint32_t count = 0;
+  PerDraw<std::uint8_t> listed;
+};
+
 /// Weighted samples of a `Conditioned` model. The sum of the weights, times `scale`, is an unbiased
 /// estimate of the total weight.
 struct Draws {
+  explicit Draws(std::size_t nodes) : states(nodes), exceptions_(nodes), known_(nodes) {}
+
+  /// Comes before each run.
+  void clear() { std::ranges::fill(known_, 0); }
+  /// Gives a node one state in all draws, which `depart` then changes in a few.
+  void fill(std::size_t node, State usual) {
+    states[node].fill(static_cast<std::uint16_t>(usual));
+    exceptions_[node].usual = usual;
+    exceptions_[node].count = 0;
+    known_[node] = 1;
+  }
+  void depart(std::size_t node, std::size_t draw, State state) {
+    states[node][draw] = static_cast<std::uint16_t>(state);
+    exceptions_[node].listed[exceptions_[node].count++] = static_cast<std::uint8_t>(draw);
+  }
+  /// Of a node whose states are final. Adds to `work`, for each draw, if it must look for them.
+  const Exceptions& exceptions(std::size_t node, double& work) {
+    if (known_[node] == 0) work += find_exceptions(node);
+    return exceptions_[node];
+  }
   /// Keeps the weights within the range of doubles. False if all are zero.
   bool rescale();
 
@@ -60,6 +92,12 @@ struct Draws {
   /// By node; may be empty. A node's distribution in these draws, where the sampler knows it more
   /// precisely than their states show it (Rao-Blackwellisation).
   std::vector<std::vector<double>> smoothed;
+
+ private:
+  double find_exceptions(std::size_t node);
+
+  std::vector<Exceptions> exceptions_;
+  std::vector<std::uint8_t> known_;
 };
 
 /// The position of each draw's entry in a table over `scope`, whose last variable varies fastest.

@@ -12,6 +12,7 @@
 
 #include "abduce/error.hpp"
 #include "base/spelling.hpp"
+#include "inference/buffer.hpp"
 #include "inference/evaluation.hpp"
 #include "inference/sampling/annealing.hpp"
 #include "inference/sampling/bucket_proposal.hpp"
@@ -23,6 +24,8 @@ namespace {
 constexpr double kFirstTrial = 2e7;
 constexpr double kTrialGrowth = 4;
 constexpr double kAnnealedRunsInATrial = 64;
+/// The replicas' streams count up from zero.
+constexpr std::uint64_t kLearningStream = ~std::uint64_t{0};
 /// An unbiased estimate of a total is e^3 times too large at most once in 20 (Markov's inequality).
 constexpr double kMostOvershoot = 3;
 
@@ -73,14 +76,13 @@ class Estimator {
         budget_(budget),
         tolerance_(budget.limits().tolerance),
         left_(most_work),
-        forward_(network, model, scopes, empty_.starts) {}
+        racing_(model.core > 0),
+        forward_(network, model, scopes, empty_.starts),
+        learning_(budget.limits().seed, kLearningStream) {}
 
   std::optional<Tables> run() && {
-    try {
-      try_out(Method::weighting, forward_.weighting({}), kFirstTrial / 4);
-      if (model_.core > 0) race();
-    } catch (const LimitError&) {  // NOLINT(bugprone-empty-catch): the leader so far answers
-    }
+    try_out(Method::weighting, forward_.weighting(nullptr), kFirstTrial / 4);
+    race();
     if (buckets_ && buckets_->impossible()) return empty_;
     // Draws from the posterior itself have no weight only if nothing has.
     if (leader_.exact && leader_.replicas->work() > 0 && leader_.estimate.tables.total.is_zero())
@@ -90,9 +92,9 @@ class Estimator {
       budget_.report(leader_.estimate.vouched ? done / work_needed(leader_) : -1,
                      fmt::format("estimating, to within {:.2g} so far", error(leader_)));
       // Short steps, so that the replicas have much the same number of runs whenever it ends.
-      leader_.replicas->run(std::min({left_, done / 4, 1e8 + done / 50}), budget_);
-      left_ -= leader_.replicas->work() - done;
-      leader_.estimate = leader_.replicas->estimate();
+      advance(std::min({left_, done / 4, 1e8 + done / 50}));
+      // A few heavy draws may have shown it to be far worse than its trial did.
+      if (error(leader_) > tolerance_ && leader_.replicas->work() < work_left() / 2) race();
     }
     if (leader_.estimate.tables.total.is_zero()) return std::nullopt;
     if (!trusted()) leader_.estimate.disown();
@@ -124,7 +126,7 @@ class Estimator {
   /// A sampler that never reaches some heavy region has no way to know, and its replicas agree
   /// nicely. So its errors count only if a different sampler finds the same.
   [[nodiscard]] bool trusted() const {
-    // Drawing each root on its own can serve only one mode, so annealing must have seen no other.
+    // The mixture finds only modes near those that it knows, so annealing must have seen no other.
     if (leader_.method == Method::adapted) {
       return leader_.estimate.vouched && same_mode(leader_.estimate.tables, annealed_);
     }
@@ -171,8 +173,8 @@ class Estimator {
     return replicas;
   }
 
-  /// Likelihood weighting with the roots drawn as the replicas found them.
-  [[nodiscard]] std::unique_ptr<Proposal> adapted_to(const Replicas& replicas) const {
+  /// The roots as the replicas found them, each on its own.
+  [[nodiscard]] RootMixture roots_in(const Replicas& replicas) const {
     const std::vector<double> found = replicas.unweighted();
     std::vector<std::vector<double>> roots(model_.core);
     for (std::size_t scope = 0; scope < scopes_.size(); ++scope) {
@@ -181,7 +183,7 @@ class Estimator {
       if (node >= model_.core || !model_.is_root(node)) continue;
       roots[node].assign(&found[empty_.starts[scope]], found.data() + empty_.starts[scope + 1]);
     }
-    return forward_.weighting(std::move(roots));
+    return {model_, roots};
   }
 
   void try_annealing(double work) {
@@ -189,11 +191,32 @@ class Estimator {
     const auto annealed =
         try_out(Method::annealing, annealing(model_, work / kAnnealedRunsInATrial), work);
     if (work > kLastAdaptation && far_behind(Method::adapted)) return;
-    const auto adapted = try_out(Method::adapted, adapted_to(*annealed), work / 4);
-    // If that guess did well, its own draws make a better one. Those of a poor one would narrow it
-    // to whichever mode they happened on.
-    if (adapted == leader_.replicas && leader_.estimate.vouched)
-      try_out(Method::adapted, adapted_to(*adapted), work / 2);
+    const auto mixture = std::make_shared<RootMixture>(roots_in(*annealed));
+    if (try_out(Method::adapted, forward_.weighting(mixture), work / 4) != leader_.replicas) return;
+    mixture_ = mixture;
+    try_learning(work);
+  }
+
+  /// A copy of the last mixture learns from its own draws, and starts afresh: an earlier one may
+  /// have drawn weights that it would take long to even out.
+  void try_learning(double work) {
+    constexpr int kRounds = 6;
+    constexpr int kSettlingRounds = 2;
+    mixture_ = std::make_shared<RootMixture>(*mixture_);
+    const std::shared_ptr<const Proposal> proposal = forward_.weighting(mixture_);
+    for (int round = 0; round < kRounds; ++round) {
+      mixture_->learn(*proposal, learning_, work / 2 / kRounds, round + kSettlingRounds < kRounds,
+                      budget_);
+    }
+    left_ -= work / 2;
+    try_out(Method::adapted, proposal, work / 2);
+  }
+
+  void advance(double work) {
+    const double done = leader_.replicas->work();
+    leader_.replicas->run(work, budget_);
+    left_ -= leader_.replicas->work() - done;
+    leader_.estimate = leader_.replicas->estimate();
   }
 
   void try_buckets(double work) {
@@ -210,33 +233,54 @@ class Estimator {
            leader_.estimate.typical_log_total - kFarBehind;
   }
 
+  [[nodiscard]] double work_left() const {
+    return std::min(left_, budget_.seconds_left() / (seconds_per_product_ + 1e-12));
+  }
+
   /// A method is tried again while it leads, or while no leader can be trusted and it may catch up.
-  void race() {
+  /// False if another round would not pay.
+  bool race_once() {
     constexpr double kLastOpenTrial = 1e8;
-    double seconds_per_product = 0;
-    for (double work = kFirstTrial, last = 0;; last = work, work *= kTrialGrowth) {
-      const bool sure = last > 0 && trusted();
-      const bool buckets_lead = leader_.method == Method::buckets;
-      const auto in_race = [&](Method method, bool leads) {
-        return leads || (!sure && (work < kLastOpenTrial || !far_behind(method)));
-      };
-      const bool anneals = in_race(Method::annealing, !buckets_lead);
-      const bool splits = in_race(Method::buckets, buckets_lead);
-      const double trials = (anneals ? 1.3 : 0) + (splits ? 1.5 : 0);
-      if (last > 0) {
-        // Draws that cannot be trusted are of little use, so then trials may take most of the rest.
-        const double left = std::min(left_, budget_.seconds_left() / (seconds_per_product + 1e-12));
-        work = std::min(work, left / trials / (sure ? 2.5 : 1.6));
-        if (work < 2 * last || (sure && (leader_.exact || work_needed(leader_) < 8 * work))) return;
+    const double last = trial_work_;
+    double work = last > 0 ? last * kTrialGrowth : kFirstTrial;
+    const bool sure = last > 0 && trusted();
+    const bool buckets_lead = leader_.method == Method::buckets;
+    const auto in_race = [&](Method method, bool leads) {
+      return leads || (!sure && (work < kLastOpenTrial || !far_behind(method)));
+    };
+    const bool anneals = in_race(Method::annealing, !buckets_lead);
+    const bool splits = in_race(Method::buckets, buckets_lead);
+    const double trials = (anneals ? 1.3 : 0) + (splits ? 1.5 : 0);
+    if (last > 0) {
+      // Draws that cannot be trusted are of little use, so then trials may take most of the rest.
+      work = std::min(work, work_left() / trials / (sure ? 2.5 : 1.6));
+      const double rest = work_needed(leader_) - leader_.replicas->work();
+      // Learning costs less than other trials, so it pays sooner.
+      const double pays_above = (leader_.method == Method::adapted ? 4 : 8) * work;
+      if (work < 2 * last || (sure && (leader_.exact || rest < pays_above))) return false;
+    }
+    trial_work_ = work;
+    budget_.report(-1, "estimating");
+    const double before = budget_.seconds_left();
+    if (buckets_lead) try_buckets(work);
+    if (sure && leader_.method == Method::adapted) {
+      try_learning(work);
+    } else if (anneals && (!buckets_lead || !trusted())) {
+      try_annealing(work);
+    }
+    const bool rival = last == 0 && leader_.method != Method::adapted;
+    if (splits && !buckets_lead && (rival || !trusted())) try_buckets(work);
+    if (!std::isinf(before))
+      seconds_per_product_ = (before - budget_.seconds_left()) / (work * trials);
+    return !buckets_ || !buckets_->impossible();
+  }
+
+  void race() {
+    try {
+      while (racing_ && race_once()) {
       }
-      budget_.report(-1, "estimating");
-      const double before = budget_.seconds_left();
-      if (buckets_lead) try_buckets(work);
-      if (anneals && (!buckets_lead || !trusted())) try_annealing(work);
-      if (splits && !buckets_lead && (last == 0 || !trusted())) try_buckets(work);
-      if (buckets_ && buckets_->impossible()) return;
-      if (!std::isinf(before))
-        seconds_per_product = (before - budget_.seconds_left()) / (work * trials);
+    } catch (const LimitError&) {
+      racing_ = false;  // The leader so far answers.
     }
   }
 
@@ -249,7 +293,13 @@ class Estimator {
   const Budget& budget_;
   double tolerance_;
   double left_;
+  bool racing_;
+  /// What each trial of the last round took, and how quickly.
+  double trial_work_ = 0;
+  double seconds_per_product_ = 0;
   ForwardSampler forward_;
+  std::shared_ptr<RootMixture> mixture_;
+  Uniform learning_;
   std::optional<BucketProposals> buckets_;
   Trial leader_{};
   /// What every other trial found.
@@ -279,6 +329,7 @@ std::vector<Scope> with_roots(const Conditioned& model, std::span<const Scope> s
 std::optional<Tables> sample_tables(const Network& network, const Evidence& evidence,
                                     std::span<const Scope> scopes, double most_work,
                                     const Budget& budget) {
+  release_spare_block();
   Tables empty = empty_tables(network, scopes, budget);
   const Conditioned model = condition(network, evidence, scopes, budget);
   if (model.impossible()) return empty;

@@ -1,7 +1,6 @@
 #include "inference/sampling/forward.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "inference/sampling/forward_sweep.hpp"
@@ -41,39 +40,17 @@ ForwardSampler::~ForwardSampler() = default;
 
 class ForwardSampler::Weighting : public Proposal {
  public:
-  Weighting(const ForwardSampler& forward, std::vector<std::vector<double>> roots)
-      : model_(forward.model_), steps_(forward.steps_), roots_(std::move(roots)) {
-    roots_.resize(model_.core);
-    // A guess that is too sure makes a few draws weigh far too much, so some doubt is mixed in.
-    constexpr double kDoubt = 0.5;
-    const double doubt = kDoubt / static_cast<double>(model_.core + 4);
-    for (Node node = 0; node < model_.core; ++node) {
-      std::vector<double>& guess = roots_[node];
-      const std::vector<double>& prior = model_.families[node].table.values;
-      for (State s = 0; s < guess.size(); ++s) guess[s] = prior[s] > 0 ? guess[s] + doubt : 0;
-      const double sum = std::accumulate(guess.begin(), guess.end(), 0.0);
-      std::vector<double>& ratios = ratios_.emplace_back();
-      for (State s = 0; s < guess.size(); ++s) {
-        guess[s] /= sum;
-        ratios.push_back(prior[s] > 0 ? prior[s] / guess[s] : 0);
-      }
-    }
-  }
+  Weighting(const ForwardSampler& forward, std::shared_ptr<const RootMixture> roots)
+      : model_(forward.model_), steps_(forward.steps_), roots_(std::move(roots)) {}
 
   double draw(Uniform& uniform, Draws& draws, const Budget&) const override {
     Sweep sweep(model_, uniform, draws);
     draws.weights.fill(1);
     draws.scale = model_.constant / kDraws;
+    double work = roots_ ? roots_->draw(uniform, draws) : 0;
     for (Node node = 0; node < model_.core; ++node) {
-      if (roots_[node].empty()) {
-        sweep.visit(node, steps_[node], nullptr);
-        continue;
-      }
-      sweep.draw_root(node, roots_[node]);
-      sweep.weigh(node, ratios_[node]);
-      if (node % 8 == 0) draws.rescale();
+      if (!roots_ || !model_.is_root(node)) sweep.visit(node, steps_[node], nullptr);
     }
-    double work = 0;
     for (const Factor& table : model_.tables) {
       const PerDraw<std::uint32_t> entries = positions_in(table.scope, model_.sizes, draws.states);
       for (std::size_t i = 0; i < kDraws; ++i) draws.weights[i] *= table.values[entries[i]];
@@ -98,10 +75,11 @@ class ForwardSampler::Weighting : public Proposal {
  private:
   const Conditioned& model_;
   std::span<const Step> steps_;
-  std::vector<std::vector<double>> roots_, ratios_;
+  std::shared_ptr<const RootMixture> roots_;
 };
 
-std::unique_ptr<Proposal> ForwardSampler::weighting(std::vector<std::vector<double>> roots) const {
+std::unique_ptr<Proposal> ForwardSampler::weighting(
+    std::shared_ptr<const RootMixture> roots) const {
   return std::make_unique<Weighting>(*this, std::move(roots));
 }
 

@@ -8,6 +8,7 @@
 
 #include "inference/noisy_or/conditioned.hpp"
 #include "inference/sampling/draws.hpp"
+#include "inference/sampling/root_mixture.hpp"
 
 namespace abduce::inference {
 
@@ -30,9 +31,9 @@ class ForwardSampler {
   ~ForwardSampler();
 
   /// Likelihood weighting (Fung and Chang 1989; Shachter and Peot 1989), which nothing beats while
-  /// the evidence is not improbable. Where it is, `roots` may give each root of the core a guess at
-  /// its posterior to be drawn from (Cheng and Druzdzel 2000). It must not outlive this.
-  [[nodiscard]] std::unique_ptr<Proposal> weighting(std::vector<std::vector<double>> roots) const;
+  /// the evidence is not improbable. Where it is, the core's roots may be drawn from a guess at
+  /// their posterior (Cheng and Druzdzel 2000). It must not outlive this.
+  [[nodiscard]] std::unique_ptr<Proposal> weighting(std::shared_ptr<const RootMixture> roots) const;
   /// Draws the nodes outside the core, and adds the draws' weights to the entries of the scopes'
   /// tables. Returns the work.
   double tally(Uniform& uniform, Draws& draws, std::span<double> entries) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -77,10 +76,7 @@ struct ForwardSampler::Step {
 class ForwardSampler::Sweep {
  public:
   Sweep(const Conditioned& model, Uniform& uniform, Draws& draws)
-      : model_(model), uniform_(uniform), draws_(draws), exceptions_of_(model.sizes.size()) {
-    exceptions_.reserve(std::min<std::size_t>(model.sizes.size(), 800));
-    total_ = sum_of(draws.weights);
-  }
+      : model_(model), uniform_(uniform), draws_(draws), total_(sum_of(draws.weights)) {}
 
   /// With `sums`, adds the node's distribution given each draw's parents to them.
   void visit(Node node, const Step& step, double* sums) {
@@ -123,39 +119,26 @@ class ForwardSampler::Sweep {
 
   void draw_root(Node node, std::span<const double> chances) {
     constexpr double kRare = 0.08;
-    DrawnStates& drawn = draws_.states[node];
     const std::uint16_t rare = chances.size() == 2 && chances[1] < chances[0] ? 1 : 0;
     if (chances.size() != 2 || chances[rare] > kRare) {
-      return draw_rows(chances.data(), model_.sizes[node], {}, drawn);
+      return draw_rows(chances.data(), model_.sizes[node], {}, draws_.states[node]);
     }
     // The gaps between the draws that have the rare state are geometric.
-    drawn.fill(1 - rare);
-    exceptions_of_[node] = static_cast<std::uint32_t>(exceptions_.size() + 1);
-    Exceptions& odd = exceptions_.emplace_back();
-    odd.usual = 1 - rare;
+    draws_.fill(node, 1 - rare);
     const double rate = -std::log1p(-chances[rare]);
     for (double at = 0; rate > 0; ++at) {
       at += std::floor(-std::log(1 - uniform_()) / rate);
       if (at >= kDraws) break;
-      drawn[odd.draws[odd.count++] = static_cast<std::uint8_t>(at)] = rare;
+      draws_.depart(node, static_cast<std::size_t>(at), rare);
+      work_ += 0.2;
     }
-    work_ += 0.4 + 0.2 * static_cast<double>(odd.count);
-  }
-
-  /// Multiplies each draw's weight by the factor for its state.
-  void weigh(Node node, std::span<const double> factors) {
-    const Exceptions& odd = exceptions(node);
-    draws_.scale *= factors[odd.usual];
-    for (const std::uint8_t i : std::span(odd.draws).first(odd.count)) {
-      draws_.weights[i] *= factors[draws_.states[node][i]] / factors[odd.usual];
-    }
-    work_ += static_cast<double>(2 * odd.count + 10) / kDraws;
+    work_ += 0.4;
   }
 
   void count(Node node, double* sums) {
     const Exceptions& odd = exceptions(node);
     double usual = total_;
-    for (const std::uint8_t i : std::span(odd.draws).first(odd.count)) {
+    for (const std::uint8_t i : odd.draws()) {
       sums[draws_.states[node][i]] += draws_.weights[i];
       usual -= draws_.weights[i];
     }
@@ -191,7 +174,7 @@ class ForwardSampler::Sweep {
       const DrawnStates& drawn = draws_.states[link.parent];
       if (const double own = chances[odd.usual]; own > kLeastToDivide) {
         const double inverse = 1 / own;
-        for (const std::uint8_t i : std::span(odd.draws).first(odd.count)) {
+        for (const std::uint8_t i : odd.draws()) {
           product[i] *= inverse * chances[drawn[i]];
         }
         steps += odd.count;
@@ -210,35 +193,7 @@ class ForwardSampler::Sweep {
  private:
   static constexpr double kLeastToDivide = 1e-3;
 
-  /// The draws in which a node is not in its usual state.
-  struct Exceptions {
-    Exceptions() {}  // NOLINT(modernize-use-equals-default): that would clear `draws`
-
-    State usual = 0;
-    std::size_t count = 0;
-    PerDraw<std::uint8_t> draws;
-  };
-
-  const Exceptions& exceptions(Node node) {
-    if (exceptions_of_[node] != 0) return exceptions_[exceptions_of_[node] - 1];
-    const DrawnStates& drawn = draws_.states[node];
-    Exceptions& odd = exceptions_.emplace_back();
-    odd.usual = drawn[0] == drawn[kDraws - 1] ? drawn[0] : drawn[kDraws / 2];
-    std::size_t count = 0;
-    const std::uint64_t four = odd.usual * std::uint64_t{0x0001000100010001};
-    for (std::size_t i = 0; i < kDraws; ++i) {
-      if (i % 4 == 0 && std::memcmp(&drawn[i], &four, sizeof four) == 0) {
-        i += 3;
-        continue;
-      }
-      odd.draws[count] = static_cast<std::uint8_t>(i);
-      count += drawn[i] != odd.usual ? 1 : 0;
-    }
-    odd.count = count;
-    exceptions_of_[node] = static_cast<std::uint32_t>(exceptions_.size());
-    work_ += 0.7;
-    return odd;
-  }
+  const Exceptions& exceptions(Node node) { return draws_.exceptions(node, work_); }
 
   PerDraw<std::uint32_t> rows_of(const Factor& table) {
     work_ += 0.15 * static_cast<double>(table.scope.size()) + 0.3;
@@ -318,9 +273,6 @@ class ForwardSampler::Sweep {
   double total_;
   /// For each draw.
   double work_ = 5;
-  /// By node: one more than its place in `exceptions_`.
-  std::vector<std::uint32_t> exceptions_of_;
-  std::vector<Exceptions> exceptions_;
 };
 
 }  // namespace abduce::inference

@@ -71,13 +71,13 @@ void Replicas::add_runs(double count, const Budget& budget) {
   const double bytes = 2.0 * sizeof(DrawnStates) * static_cast<double>(model_.sizes.size());
   unsigned threads = std::min<unsigned>(budget.threads(), kCount);
   while (threads > 1 && !budget.fits(4 * bytes * threads)) --threads;
-  std::vector<Draws> scratch(threads);
+  std::vector<Draws> scratch(threads, Draws(model_.sizes.size()));
   parallel_for(kCount, threads, [&](std::size_t index, unsigned worker) {
     Replica& replica = replicas_[index];
     Draws& draws = scratch[worker];
-    draws.states.resize(model_.sizes.size());
     try {
       for (double run = 0; run < count && !budget.expired(); ++run) {
+        draws.clear();
         replica.work += proposal_->draw(replica.uniform, draws, budget);
         replica.add(draws, forward_);
       }
