@@ -27,6 +27,8 @@ struct Limits {
   double tolerance = 0.002;
   /// The same seed gives the same estimates, unless the time limit cuts them short.
   std::uint64_t seed = 1;
+  /// Whether what the process holds already counts against `memory_limit`, as in the command.
+  bool whole_process = false;
 };
 
 }  // namespace abduce

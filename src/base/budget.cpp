@@ -1,7 +1,6 @@
 #include "base/budget.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <atomic>
@@ -21,7 +20,19 @@ constexpr std::chrono::milliseconds kReportInterval{100};
 constexpr double kLongestLimit = 1e9;  // seconds; more would overflow the clock
 constexpr double kAlwaysFits = 16 << 20;
 /// Algorithms plan to fill the memory limit, and the allocator keeps some slack of its own.
-constexpr double kMemoryMargin = 1.05;
+constexpr double kMemoryMargin = 1.06;
+/// Growth up to this stops no call, however low its limit.
+constexpr double kNeverOutgrown = 32 << 20;
+
+/// What a process with `resident` bytes of data has taken of a limit.
+std::size_t share_held(std::size_t resident, std::size_t limit) {
+  constexpr std::size_t kCode = 8 << 20;
+  // In steps, so that the same question is sliced in the same way on nearly every run.
+  constexpr std::size_t kStep = 4 << 20;
+  const std::size_t held = kCode + (resident + kStep - 1) / kStep * kStep;
+  // A limit that cannot be kept leaves some room all the same, since refusing would free nothing.
+  return std::min(held, limit - std::min(limit, std::max(limit / 4, kCode)));
+}
 
 template <class TimePoint>
 TimePoint after(TimePoint start, double seconds) {
@@ -58,13 +69,12 @@ struct Budget::Shared {
     if (memory_before == 0) memory_before = resident_memory();
     const auto over = [&] {
       const double grown =
-          static_cast<double>(resident_memory()) - static_cast<double>(memory_before) - kAlwaysFits;
-      return grown > 0 && grown > kMemoryMargin * static_cast<double>(memory_limit());
+          static_cast<double>(resident_memory()) - static_cast<double>(memory_before);
+      return grown > kNeverOutgrown && grown + static_cast<double>(held) >
+                                           kMemoryMargin * static_cast<double>(memory_limit());
     };
     if (!over()) return false;
-#ifdef __GLIBC__
-    malloc_trim(0);  // What has been freed must not count.
-#endif
+    give_back_freed_memory();
     if (over()) out_of_memory = true;
     return out_of_memory;
   }
@@ -73,6 +83,8 @@ struct Budget::Shared {
   std::thread::id caller = std::this_thread::get_id();
   std::atomic<bool> cancelled{false};
   std::atomic<std::size_t> memory{0};
+  /// The part of that limit which was taken when the call began.
+  std::size_t held = 0;
   std::atomic<bool> out_of_memory{false};
   /// What the process held when the call began; 0 until that is known.
   std::atomic<std::size_t> memory_before{0};
@@ -96,7 +108,13 @@ Budget::Budget(const Limits& limits)
   }
   shared_->limits = limits;
   shared_->memory = limits.memory_limit;
-  if (limits.memory_limit != 0) shared_->memory_before = resident_memory();
+  if (limits.memory_limit != 0) {
+    shared_->memory_before = resident_memory();
+    if (limits.whole_process) {
+      shared_->held = share_held(shared_->memory_before, limits.memory_limit);
+      give_back_freed_blocks_above(limits.memory_limit / 64);
+    }
+  }
   if (seconds_ > 0) deadline_ = after(Clock::now(), seconds_);
 }
 
@@ -184,7 +202,9 @@ double Budget::seconds_left() const {
 
 unsigned Budget::threads() const { return threads_ != 0 ? threads_ : usable_cores(); }
 
-std::size_t Budget::memory() const { return shared_->memory_limit() / memory_shares_; }
+std::size_t Budget::memory() const {
+  return (shared_->memory_limit() - shared_->held) / memory_shares_;
+}
 
 bool Budget::fits(double bytes) const {
   return (shared_->limits.memory_limit == 0 && bytes <= kAlwaysFits) ||

@@ -1,11 +1,15 @@
 #include "base/machine.hpp"
 
+#include <malloc.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <string>
 #include <thread>
@@ -90,6 +94,35 @@ std::size_t resident_memory() {
   std::size_t shared = 0;
   std::ifstream("/proc/self/statm") >> size >> resident >> shared;
   return (resident - shared) * sysconf(_SC_PAGESIZE);
+}
+
+void give_back_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+void give_back_freed_blocks_above([[maybe_unused]] std::size_t bytes) {
+#ifdef __GLIBC__
+  // Between glibc's own first threshold and the most that it takes.
+  const auto threshold = static_cast<int>(std::clamp<std::size_t>(bytes, 128 << 10, 32 << 20));
+  mallopt(M_MMAP_THRESHOLD, threshold);
+  mallopt(M_TRIM_THRESHOLD, 2 * threshold);
+  mallopt(M_TOP_PAD, threshold);
+#endif
+}
+
+void grow_heap_by_huge_pages() {
+#ifdef __GLIBC__
+  constexpr std::size_t kStep = 32 << 20;
+  // A short command never gets beyond this, and so does not wait for a huge page to be cleared.
+  constexpr std::size_t kSmallPages = 512 << 10;
+  give_back_freed_blocks_above(kStep);
+  void* volatile first = std::malloc(kSmallPages);  // which makes the heap take its step
+  char* const end = static_cast<char*>(sbrk(0));
+  std::free(first);
+  madvise(end - kStep, kStep, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace abduce

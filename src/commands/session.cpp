@@ -99,6 +99,7 @@ void Session::add_options(Command& command) {
 Limits Session::limits() {
   Limits limits = limits_;
   limits.cancelled = interrupted;
+  limits.whole_process = true;
   if (is_terminal(STDERR_FILENO)) {
     limits.progress = [this](double share, std::string_view text) { show_progress(share, text); };
   }

@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import sys
 
 import pytest
 from conftest import Abduce
@@ -70,3 +71,19 @@ def test_gzip_is_unpacked_only_up_to_the_limit(abduce: Abduce) -> None:
     (abduce.folder / "blank.bif.gz").write_bytes(gzip.compress(b" " * 5_000_000))
     script = f"export ABDUCE_MAX_FILE_BYTES=1000000; {CAPPED} info blank.bif.gz"
     assert "ABDUCE_MAX_FILE_BYTES" in abduce.shell(script, status=3).stderr
+
+
+@pytest.mark.parametrize(
+    "question", ["query grid.uai --time-limit 2", "explain grid.uai -m mpe -k 1 --time-limit 2"]
+)
+def test_the_whole_process_keeps_to_the_memory_limit(abduce: Abduce, question: str) -> None:
+    abduce.write("grid.uai", grid(40))
+    # A child of a larger process would inherit its peak, so a small one stands between.
+    abduce.write(
+        "peak.py",
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)\n",
+    )
+    done = abduce.shell(f"{sys.executable} -S peak.py abduce {question} --memory-limit 60M")
+    assert int(done.stdout) < 66 * 1024

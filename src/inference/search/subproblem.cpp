@@ -38,6 +38,7 @@ class Subproblem::Builder {
 
  private:
   static constexpr std::uint32_t kEnd = ~0U;
+  static constexpr std::size_t kFreeRegrets = 1 << 19;
 
   struct Table {
     /// Null if the entries are in `costs_`, from `first`.
@@ -227,6 +228,8 @@ class Subproblem::Builder {
       return few || entries <= std::max(limit, largest);
     });
     notes_[axis].needs = static_cast<float>(entries);
+    // Each elimination keeps a table, and these must not grow to many times the network itself.
+    if (result_.regrets_.size() > 2 * from_.costs.size() + kFreeRegrets) largest = 0;
     return entries <= std::max(limit, largest) || scope_.empty();
   }
 
