@@ -252,14 +252,21 @@ Answer query(const DiagnosticProblem& problem, Rank rank) {
 
 Answer compete(const DiagnosticProblem& problem, Rank rank) {
   Draft draft(problem, Answer::Kind::compete, rank);
-  const std::vector<Pair> pairs = pairs_to_compete(problem, draft);
+  std::vector<Pair>& pairs = draft.answer.pairs = pairs_to_compete(problem, draft);
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(pairs.size());
   for (const Pair& pair : pairs)
     order.emplace_back(pair.degree_error - pair.degree.value_or(-2), order.size());
   std::ranges::sort(order);
-  draft.answer.pairs.reserve(pairs.size());
-  for (const auto& [key, i] : order) draft.answer.pairs.push_back(pairs[i]);
+  // In place, a cycle at a time, since the pairs are large and many.
+  for (std::size_t start = 0; start < pairs.size(); ++start) {
+    if (order[start].second == start) continue;
+    const Pair first = pairs[start];
+    for (std::size_t at = start; order[at].second != at;) {
+      const std::size_t from = std::exchange(order[at].second, at);
+      pairs[std::exchange(at, from)] = from == start ? first : pairs[from];
+    }
+  }
   return draft.finish();
 }
 

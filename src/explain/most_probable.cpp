@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "abduce/error.hpp"
 #include "base/spelling.hpp"
 #include "explain/clash.hpp"
 #include "explain/description.hpp"
-#include "explain/methods/potential.hpp"
 #include "inference/search/best_states.hpp"
 
 namespace abduce::explain {
@@ -143,23 +141,19 @@ Ranking sampled_ranking(const DiagnosticProblem& problem, const inference::Scope
   }
   const inference::Tables joint =
       problem.engine->estimate(problem.evidence, {&variables, 1}, problem.budget, 0.5);
-  std::vector<std::size_t> order(joint.entries.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::size_t entry) { return joint.entries[entry].is_zero(); });
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](std::size_t entry) { return joint.entries[entry]; });
-  if (k != 0 && order.size() > k) order.resize(k);
-  for (std::size_t entry : order) {
-    std::vector<State> states(variables.size());
-    for (std::size_t i = states.size(); i-- > 0; entry /= problem.network().states(variables[i])) {
-      states[i] = static_cast<State>(entry % problem.network().states(variables[i]));
-    }
-    found.push_back(literals_of(variables, states));
+  std::vector<std::size_t> entries;
+  for (const BestStates::Entry& each :
+       inference::search::greatest_entries(problem.network(), variables, joint.entries, k)
+           .entries) {
+    found.push_back(literals_of(variables, each.states));
+    std::size_t& entry = entries.emplace_back();
+    for (const auto [variable, state] : found.back())
+      entry = entry * problem.network().states(variable) + state;
   }
   ranking.explanations = word(problem, found, Claims::not_normal);
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    ranking.explanations[i].posterior = (joint.entries[order[i]] / joint.total).value();
-    ranking.explanations[i].error = joint.error(order[i]);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    ranking.explanations[i].posterior = (joint.entries[entries[i]] / joint.total).value();
+    ranking.explanations[i].error = joint.error(entries[i]);
   }
   return ranking;
 }

@@ -1,13 +1,14 @@
 #include "inference/elimination_graph.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 namespace abduce::inference {
 namespace {
 
-constexpr std::size_t kLargestMatrix = 2048;
+constexpr std::size_t kLargestMatrix = 1024;
 constexpr std::size_t kLongestScan = 32;
 
 /// Distinct for each pair, and mixed, since the set indexes by the low bits.
@@ -24,21 +25,22 @@ EliminationGraph::EliminationGraph(Sizes sizes) : vertices_(sizes.size()) {
     Vertex& vertex = vertices_[i];
     vertex.size = sizes[i];
     vertex.log_volume = vertex.log_size = std::log2(static_cast<float>(sizes[i]));
-    vertex.neighbours.reserve(8);
   }
   touched_.reserve(sizes.size());
   if (sizes.size() <= kLargestMatrix) {
     row_words_ = (sizes.size() + 63) / 64;
     matrix_.resize(row_words_ * sizes.size());
+    return;
   }
+  lists_.resize(sizes.size());
+  for (std::vector<Axis>& list : lists_) list.reserve(8);
 }
 
 bool EliminationGraph::adjacent(Axis a, Axis b) const {
   if (row_words_ != 0) return (matrix_[a * row_words_ + b / 64] >> (b % 64) & 1U) != 0;
   if (vertices_[a].hub) std::swap(a, b);
   if (vertices_[a].hub) return hub_edges_.count(edge_key(a, b)) > 0;
-  const std::vector<Axis>& few = vertices_[a].neighbours;
-  return std::ranges::find(few, b) != few.end();
+  return std::ranges::find(lists_[a], b) != lists_[a].end();
 }
 
 void EliminationGraph::record_edge(Axis from, Axis to) {
@@ -47,8 +49,9 @@ void EliminationGraph::record_edge(Axis from, Axis to) {
     return;
   }
   Vertex& vertex = vertices_[from];
-  if (!vertex.hub && vertex.neighbours.size() <= kLongestScan) return;
-  for (const Axis other : std::exchange(vertex.hub, true) ? Axes(&to, 1) : vertex.neighbours) {
+  lists_[from].push_back(to);
+  if (!vertex.hub && lists_[from].size() <= kLongestScan) return;
+  for (const Axis other : std::exchange(vertex.hub, true) ? Axes(&to, 1) : lists_[from]) {
     if (vertices_[other].hub) hub_edges_.insert(edge_key(from, other));
   }
 }
@@ -57,12 +60,24 @@ void EliminationGraph::touch(Axis axis) {
   if (!std::exchange(vertices_[axis].touched, true)) touched_.push_back(axis);
 }
 
-const std::vector<Axis>& EliminationGraph::live_neighbours(Axis axis) {
-  Vertex& vertex = vertices_[axis];
-  if (std::ssize(vertex.neighbours) != vertex.degree) {
-    std::erase_if(vertex.neighbours, [&](Axis other) { return vertices_[other].gone; });
+template <class Visit>
+void EliminationGraph::for_neighbours(Axis axis, Axis also, Visit visit) {
+  if (const std::size_t words = row_words_; words != 0) {
+    const std::uint64_t* const own = &matrix_[axis * words];
+    const std::uint64_t* const theirs = &matrix_[also * words];
+    for (std::size_t word = 0; word < words; ++word) {
+      for (std::uint64_t bits = own[word] & theirs[word]; bits != 0; bits &= bits - 1)
+        visit(static_cast<Axis>(64 * word + std::countr_zero(bits)));
+    }
+    return;
   }
-  return vertex.neighbours;
+  std::vector<Axis>& list = lists_[axis];
+  if (std::ssize(list) != vertices_[axis].degree) {
+    std::erase_if(list, [&](Axis other) { return vertices_[other].gone; });
+  }
+  for (const Axis other : list) {
+    if (also == axis || adjacent(also, other)) visit(other);
+  }
 }
 
 void EliminationGraph::add_edge(Axis a, Axis b) {
@@ -70,15 +85,14 @@ void EliminationGraph::add_edge(Axis a, Axis b) {
   const std::int64_t weight = vertices_[a].size * vertices_[b].size;
   std::int64_t shared = 0;
   std::int64_t shared_sizes = 0;
-  for (const Axis other : live_neighbours(a)) {
-    if (!adjacent(b, other)) continue;
+  for_neighbours(a, b, [&](Axis other) {
     Vertex& common = vertices_[other];
     --common.fill;
     common.weighted_fill -= weight;
     ++shared;
     shared_sizes += common.size;
     touch(other);
-  }
+  });
   steps_ += vertices_[a].degree + 8;
   for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, a}}) {
     Vertex& vertex = vertices_[from];
@@ -88,7 +102,6 @@ void EliminationGraph::add_edge(Axis a, Axis b) {
     ++vertex.degree;
     vertex.neighbour_sizes += added.size;
     vertex.log_volume += added.log_size;
-    vertex.neighbours.push_back(to);
     touch(from);
     record_edge(from, to);
   }
@@ -104,12 +117,14 @@ void EliminationGraph::connect(Axes axes) {
 }
 
 double EliminationGraph::eliminate(Axis axis) {
-  const std::vector<Axis>& neighbours = live_neighbours(axis);
+  clique_.clear();
+  for_neighbours(axis, axis, [&](Axis other) { clique_.push_back(other); });
   Vertex& going = vertices_[axis];
-  if (going.fill != 0) connect(neighbours);
+  if (going.fill != 0) connect(clique_);
   going.gone = true;
   auto entries = static_cast<double>(going.size);
-  for (const Axis other : neighbours) {
+  for (const Axis other : clique_) {
+    if (row_words_ != 0) matrix_[other * row_words_ + axis / 64] ^= std::uint64_t{1} << (axis % 64);
     // Its neighbours are a clique now, so the edges that it lacked lead outside that clique.
     Vertex& vertex = vertices_[other];
     vertex.fill -= vertex.degree - going.degree;
@@ -121,11 +136,11 @@ double EliminationGraph::eliminate(Axis axis) {
     entries *= static_cast<double>(vertex.size);
     touch(other);
   }
-  steps_ += 12 * neighbours.size() + 30;
+  steps_ += 12 * clique_.size() + 30;
   return entries;
 }
 
-EliminationGraph EliminationGraph::remainder(Axes kept) const {
+EliminationGraph EliminationGraph::remainder(Axes kept) {
   std::vector<std::uint32_t> sizes;
   std::vector<Axis> renamed(size());
   for (const Axis axis : kept) {
@@ -134,9 +149,9 @@ EliminationGraph EliminationGraph::remainder(Axes kept) const {
   }
   EliminationGraph graph(sizes);
   for (const Axis axis : kept) {
-    for (const Axis other : vertices_[axis].neighbours) {
-      if (other < axis && !vertices_[other].gone) graph.add_edge(renamed[axis], renamed[other]);
-    }
+    for_neighbours(axis, axis, [&](Axis other) {
+      if (other < axis) graph.add_edge(renamed[axis], renamed[other]);
+    });
   }
   return graph;
 }

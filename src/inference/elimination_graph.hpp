@@ -15,8 +15,6 @@ namespace abduce::inference {
 class EliminationGraph {
  public:
   struct Vertex {
-    /// May still list vertices that are gone.
-    std::vector<Axis> neighbours;
     std::int64_t degree = 0;
     std::int64_t size = 0;
     std::int64_t neighbour_sizes = 0;
@@ -39,7 +37,7 @@ class EliminationGraph {
   /// Joins the vertex's neighbours and removes it. Returns the entries of the table over them all.
   double eliminate(Axis axis);
   /// The graph on the vertices that are left, renumbered in the order of `kept`.
-  [[nodiscard]] EliminationGraph remainder(Axes kept) const;
+  [[nodiscard]] EliminationGraph remainder(Axes kept);
 
   /// Calls `visit` once for each vertex whose counts have changed since the last call.
   template <class Visit>
@@ -61,14 +59,18 @@ class EliminationGraph {
   void add_edge(Axis a, Axis b);
   void record_edge(Axis from, Axis to);
   void touch(Axis axis);
-  const std::vector<Axis>& live_neighbours(Axis axis);
+  /// Calls `visit` for each neighbour that is left and that `also` has too, which may be `axis`.
+  template <class Visit>
+  void for_neighbours(Axis axis, Axis also, Visit visit);
 
   std::vector<Vertex> vertices_;
-  /// The edges: a bit matrix for a small graph, and for a large one the lists of neighbours, which
-  /// stay in the cache better than a set does. Only edges between hubs need one.
+  /// The edges: a bit matrix for a small graph, and for a large one lists of neighbours, which may
+  /// still have some that are gone. Only edges between hubs need a set, which is slower.
   std::vector<std::uint64_t> matrix_;
   std::size_t row_words_ = 0;
+  std::vector<std::vector<Axis>> lists_;
   tsl::robin_set<std::uint64_t> hub_edges_;
+  std::vector<Axis> clique_;
   std::vector<Axis> touched_;
   std::size_t steps_ = 0;
 };

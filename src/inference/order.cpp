@@ -172,11 +172,12 @@ void improve(const EliminationGraph& core, const std::vector<bool>& late,
   std::minstd_rand random;               // unseeded, so that plans are the same on every run
   const double most_steps = options.most_steps * std::min(options.uses, kMostUses);
   double steps = 0;
+  EliminationGraph graph = core;
   for (std::size_t attempt = 0, last_gain = 0;
        steps < std::min(most_steps, kStepsPerEntry * options.uses * best.cost) &&
        attempt < kPatience + 4 * last_gain && !budget.expired();
        ++attempt) {
-    EliminationGraph graph = core;
+    graph = core;
     Order order;
     Pass pass(graph, late, order);
     if (attempt >= 8 && attempt % 2 == 1) {
@@ -214,12 +215,13 @@ Order find_order(const Shape& shape, const OrderOptions& options, const Budget& 
     left_late.push_back(late[axis]);
   }
   if (left.empty()) return order;
-  EliminationGraph core = graph.remainder(left);
+  const EliminationGraph whole_core = graph.remainder(left);
+  EliminationGraph core = whole_core;
   Order rest;
   std::minstd_rand random;  // unused without noise
   if (!Pass(core, left_late, rest).finish({}, random, kHopeless, budget)) rest.cost = kInfinity;
   if (kStepsPerEntry * options.uses * rest.cost > 2 * core.steps()) {
-    improve(graph.remainder(left), left_late, options, budget, rest);
+    improve(whole_core, left_late, options, budget, rest);
   }
   // A hopeless order is still a permutation, for the bounds that need no exact tables.
   for (Axis axis = 0; rest.cost == kInfinity && axis < core.size(); ++axis) {

@@ -54,4 +54,14 @@ std::shared_ptr<const Plan> Planner::plan(const Problem& problem, std::span<cons
   return plans_.keep(std::move(key), std::move(plan));
 }
 
+Order Planner::order(const Shape& shape, Axes last, double uses, const Budget& budget) {
+  Key key{uses, shape};
+  key.scopes.add(last);
+  if (const auto known = orders_.find(key)) return *known;
+  Order order = find_order(shape, {last, nullptr, uses}, budget);
+  if (order.cost > kCostOfATable * static_cast<double>(shape.scopes.size()) && !budget.expired())
+    orders_.keep(std::move(key), order);
+  return order;
+}
+
 }  // namespace abduce::inference

@@ -31,6 +31,8 @@ class Planner {
   /// Null if no order was found at all.
   std::shared_ptr<const Plan> plan(const Problem& problem, std::span<const Scope> scopes,
                                    double uses, const Budget& budget);
+  /// `find_order`, for where no plan follows or one of another kind.
+  Order order(const Shape& shape, Axes last, double uses, const Budget& budget);
 
  private:
   struct Key {
@@ -40,6 +42,7 @@ class Planner {
     Lists<Axis> scopes;
   };
   Cache<Key, Plan> plans_{24};
+  Cache<Key, Order> orders_{8};
 };
 
 }  // namespace abduce::inference

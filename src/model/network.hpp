@@ -176,4 +176,11 @@ class Network {
   std::unordered_map<VariableId, std::shared_ptr<const NoisyMax>> gates_;
 };
 
+/// How many joint states the variables have.
+inline double volume(const Network& network, std::span<const VariableId> scope) {
+  double entries = 1;
+  for (const VariableId variable : scope) entries *= network.states(variable);
+  return entries;
+}
+
 }  // namespace abduce

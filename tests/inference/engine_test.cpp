@@ -195,6 +195,17 @@ TEST(Engine, SlicesASumWhoseTablesWouldCostMoreThanItsProducts) {
   const Tables tables = Engine(network).tables(evidence, coins, {});
   expect_weight(tables.total, total);
   expect_weight(tables[0][1], first_is_heads);
+
+  // The sums before a search are sliced too, so little memory still gives a proof.
+  const std::vector<VariableId> first{0};
+  const BestStates best =
+      Engine(network).most_probable(evidence, first, 2, Budget({.memory_limit = 4 << 20}));
+  EXPECT_FALSE(best.log_bound);
+  ASSERT_EQ(best.entries.size(), 2U);
+  EXPECT_NEAR(std::exp(std::abs(best.entries[0].log_weight - best.entries[1].log_weight)) /
+                  std::max((total - first_is_heads) / first_is_heads,
+                           first_is_heads / (total - first_is_heads)),
+              1, 1e-6);
 }
 
 TEST(Engine, KeepsOddsThatLeaveTheRangeOfADoubleAndComeBack) {

@@ -91,12 +91,6 @@ std::vector<VariableId> joint_scope(std::span<const Potential* const> tables, Va
   return scope;
 }
 
-double volume(const Network& network, std::span<const VariableId> scope) {
-  double entries = 1;
-  for (const VariableId variable : scope) entries *= network.states(variable);
-  return entries;
-}
-
 Potential product(const Network& network, std::span<const Potential* const> tables,
                   VariableId last) {
   Potential result(network, joint_scope(tables, last));

@@ -49,8 +49,6 @@ struct Potential {
 
 /// The variables of all of `tables`, with `last` at the end.
 std::vector<VariableId> joint_scope(std::span<const Potential* const> tables, VariableId last);
-/// The entries of a table over `scope`.
-double volume(const Network& network, std::span<const VariableId> scope);
 /// Of one or more tables, laid out as `joint_scope`.
 Potential product(const Network& network, std::span<const Potential* const> tables,
                   VariableId last);

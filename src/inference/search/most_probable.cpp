@@ -8,7 +8,9 @@
 #include <random>
 
 #include "abduce/error.hpp"
+#include "inference/buffer.hpp"
 #include "inference/engine.hpp"
+#include "inference/engine_caches.hpp"
 #include "inference/noisy_or/best_causes.hpp"
 #include "inference/planner.hpp"
 #include "inference/search/best_first.hpp"
@@ -25,17 +27,22 @@ namespace search {
 namespace {
 
 constexpr double kUnlimited = Effort::kUnlimited;
-constexpr double kFirstLimit = 512;      // entries of a table, in the loosest relaxed bounds
-constexpr double kLastLimit = 1e5;       // and in the tightest
-constexpr double kGrowth = 8;            // from one round of bounds to the next
-constexpr double kLargeTables = 300;     // entries for each axis
-constexpr double kSweepsOfASearch = 60;  // products of elimination that cost as much as an entry
-constexpr double kTrifle = 2e5;          // products
-/// Before work of this many products, there should be an answer to fall back on.
+constexpr double kFirstLimit = 512;       // entries of a table, in the loosest relaxed bounds
+constexpr double kLastLimit = 1e5;        // and in the tightest
+constexpr double kGrowth = 8;             // from one round of bounds to the next
+constexpr double kLargeTables = 300;      // entries for each axis
+constexpr double kSweepsOfASearch = 200;  // products of elimination that cost as much as an entry
+constexpr double kTrifle = 2e5;           // products
+constexpr double kSmallJoint = 1 << 16;   // states
+constexpr double kWorthATable = 1e7;      // products
+/// Before work of this many products, there should be an answer to fall back on. Where the
+/// user has set no time limit, ten times as many.
 constexpr double kLongWork = 2e8;
 constexpr double kLongestHedge = 1e10;
 /// How many passes over the network a search with relaxed bounds is expected to take.
 constexpr double kPassesOfASearch = 20;
+/// How many copies of its tables a search holds, reduced and shifted in various ways.
+constexpr double kCopiesInASearch = 16;
 /// The share of the usual effort that goes into an order, since bounds often spare its full cost.
 constexpr double kOrderEffort = 0.1;
 /// A longer list is quicker to read off exact bounds than to keep up during a search.
@@ -68,9 +75,10 @@ BestStates best_states(Minima minima) {
 
 class Maximiser {
  public:
-  Maximiser(const Engine& engine, const Evidence& evidence, std::span<const VariableId> variables,
-            std::size_t k, const Budget& budget)
+  Maximiser(const Engine& engine, Planner& planner, const Evidence& evidence,
+            std::span<const VariableId> variables, std::size_t k, const Budget& budget)
       : engine_(engine),
+        planner_(planner),
         evidence_(evidence),
         variables_(variables),
         k_(k),
@@ -98,6 +106,12 @@ class Maximiser {
   [[nodiscard]] bool affordable(double entries) const {
     return entries <= work_limit(budget_) && budget_.fits(entries * sizeof(double));
   }
+  /// Each caller has a way to fall back on that needs less memory.
+  void require(double entries) const {
+    constexpr double kAlwaysAllowed = 1 << 19;
+    if (entries > kAlwaysAllowed && !budget_.fits(entries * sizeof(double)))
+      throw LimitError("the tables do not fit in memory");
+  }
   [[nodiscard]] double tree_overhead() const {
     return 300 * static_cast<double>(problem_.shape.scopes.size());
   }
@@ -123,14 +137,17 @@ class Maximiser {
     if (nothing_to_sum() && !long_list()) return maximise();
     // Summing first gives exact bounds, but may need far wider tables than a free order does.
     const Budget planning = budget_.portion(0.2);
-    Order sums_first = find_order(problem_.shape, {maximised_, nullptr, kOrderEffort}, planning);
+    Order sums_first = planner_.order(problem_.shape, maximised_, kOrderEffort, planning);
     if (std::isinf(sums_first.cost) && planning.expired()) return search_unproved();
     const bool dear = sums_first.early_cost > tree_overhead() && sums_first.cost > kTrifle;
     if (dear && !maximised_.empty() && search_relaxed(sums_first)) return;
-    if (affordable(sums_first.early_cost)) {
-      hedge(sums_first.early_cost);
-      if (!proved()) search_after_sums(sums_first, kUnlimited);
-      return;
+    const double sums = sums_first.early_cost;
+    const bool as_table =
+        volume(engine_.network(), variables_) <= kSmallJoint && sums > kWorthATable;
+    if (affordable(sums) || (as_table && sums < 10 * kLongWork)) {
+      hedge(sums);
+      if (proved()) return;
+      return as_table ? list_joint() : search_after_sums(sums_first, kUnlimited);
     }
     if (engine_.cost(evidence_, {}, budget_).work > work_limit(budget_) / kPassesOfASearch) {
       return search_unproved();
@@ -144,11 +161,11 @@ class Maximiser {
   /// than summing first, whose order it may improve meanwhile. True if no more is to be done.
   bool search_relaxed(Order& sums_first) {
     if (sums_first.cost > kMostWork) hedge(2 * kLongWork);
-    Order free = find_order(problem_.shape, {.uses = kOrderEffort}, budget_.portion(0.2));
+    Order free = planner_.order(problem_.shape, {}, kOrderEffort, budget_.portion(0.2));
     if (!affordable(free.cost / kGrowth)) return false;
     if (free.cost > kLongWork / kPassesOfASearch)
       hedge(std::min(sums_first.cost, kPassesOfASearch * free.cost));
-    if (free.cost > kTrifle) free = find_order(problem_.shape, {.uses = 2}, budget_);
+    if (free.cost > kTrifle) free = planner_.order(problem_.shape, {}, 2, budget_);
     if (!affordable(4 * free.cost)) return false;
     const auto nodes = static_cast<double>(2 * problem_.shape.scopes.size());
     for (double limit = kFirstLimit;; limit *= kGrowth) {
@@ -166,30 +183,44 @@ class Maximiser {
       if (proved() || budget_.expired()) return true;
       if (last) return !affordable(sums_first.early_cost);
       if (limit != kFirstLimit || sums_first.cost >= kMostWork) continue;
-      Order better = find_order(problem_.shape, {maximised_, nullptr, 3 * kOrderEffort}, budget_);
+      Order better = planner_.order(problem_.shape, maximised_, 3 * kOrderEffort, budget_);
       if (better.cost < sums_first.cost) sums_first = std::move(better);
     }
+  }
+
+  /// One table of all the joint states gets what any sum gets: a kept plan, sliced to fit.
+  void list_joint() {
+    const Scope scope(variables_.begin(), variables_.end());
+    best_ = greatest_entries(engine_.network(), scope,
+                             engine_.tables(evidence_, {&scope, 1}, budget_).entries, k_);
   }
 
   void search_after_sums(const Order& order, double most_work, bool eliminate = false) {
     Circuit circuit(problem_.shape, order);
     std::vector<NodeId> left = circuit.eliminate(order.axes.size() - maximised_.size());
     const Plan plan(std::move(circuit), std::move(left));
+    double entries = 0;
+    for (const NodeId table : plan.outputs) entries += plan.circuit[table].volume;
+    const double held = plan.shared_entries + entries;
+    require(held);
     Objective objective(problem_, plan, order, maximised_.size(), budget_);
     const double exact_cost = order.cost - order.early_cost;
     if (eliminate || exact_cost <= kTrifle + plan.work + plan.shared_entries * 4 ||
         (long_list() && exact_cost < 10 * kLongWork)) {
-      const double bytes = budget_.fits(4 * sizeof(double) * exact_cost)
-                               ? kUnlimited
-                               : 0.5 * static_cast<double>(budget_.memory());
+      const double bytes =
+          budget_.fits(sizeof(double) * (held + 4 * exact_cost))
+              ? kUnlimited
+              : 0.5 * (static_cast<double>(budget_.memory()) - sizeof(double) * held);
       if (const auto bound =
               MiniBuckets::make(objective, kUnlimited, bytes,
                                 exact_cost < kLongWork ? budget_.without_deadline() : budget_)) {
         return search(*bound, kUnlimited);
       }
     }
+    require(kCopiesInASearch * entries);
     CostNetwork network = objective.costs();
     objective.tables.clear();
+    release_spare_block();
     search_costs(std::move(network), Axes(order.axes).last(maximised_.size()), most_work);
   }
 
@@ -246,7 +277,7 @@ class Maximiser {
 
   /// Makes sure of an answer before `work` that may not end in time.
   void hedge(double work) {
-    if (work > kLongWork && !nothing_to_sum())
+    if (work > (budget_.time_limit() ? 1 : 10) * kLongWork && !nothing_to_sum())
       search_locally(std::min(work / 4, kLongestHedge), budget_.portion(0.5));
   }
 
@@ -286,7 +317,7 @@ class Maximiser {
     for (std::size_t i = 0; i < variables_.size(); ++i) {
       if (!is_free[i]) evidence.push_back(engine_.network().observe({variables_[i], states[i]}));
     }
-    Maximiser part(engine_, evidence, some, long_list() ? kShortList : k_, budget);
+    Maximiser part(engine_, planner_, evidence, some, long_list() ? kShortList : k_, budget);
     const Order order = find_order(
         part.problem_.shape, {part.maximised_, nullptr, free.empty() ? kOrderEffort : 0}, budget);
     if (order.early_cost > most_work || !affordable(order.early_cost)) return std::nullopt;
@@ -350,6 +381,7 @@ class Maximiser {
   }
 
   const Engine& engine_;
+  Planner& planner_;
   const Evidence& evidence_;
   std::span<const VariableId> variables_;
   std::size_t k_;
@@ -369,7 +401,7 @@ class Maximiser {
 BestStates Engine::most_probable(const Evidence& evidence, std::span<const VariableId> variables,
                                  std::size_t k, const Budget& budget) const {
   if (auto best = best_causes(network(), evidence, variables, k, budget)) return std::move(*best);
-  return search::Maximiser(*this, evidence, variables, k, budget).run();
+  return search::Maximiser(*this, *caches_->planner, evidence, variables, k, budget).run();
 }
 
 }  // namespace abduce::inference
