@@ -27,7 +27,8 @@ Source Source::read(const std::filesystem::path& path) {
   const std::size_t limit = limit_from_environment("ABDUCE_MAX_FILE_BYTES", kMaxFileBytes);
   std::string text;
   if (file.size() <= limit) text.reserve(file.size() + kChunk);
-  while (file.read(text, kChunk) > 0) {
+  // Room that is made is also cleared, so the end of a small file is looked for in a small step.
+  while (file.read(text, text.size() == file.size() ? 1 : kChunk) > 0) {
     if (text.size() > limit) {
       throw LimitError(
           fmt::format("it holds more than {} bytes; raise ABDUCE_MAX_FILE_BYTES to read it", limit),

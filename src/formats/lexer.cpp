@@ -123,9 +123,10 @@ void Lexer::numbers(std::vector<double>& values, Nesting nesting, std::size_t mo
       if (c == ';' || values.size() >= most) break;
       double value = 0;
       const char* end = scan_number(next, end_, value);
-      if (end == next || !breaks(end)) break;
+      const bool usual = end != next && end[0] == ',' && end[1] == ' ';
+      if (!usual && (end == next || !breaks(end))) break;
       values.push_back(value);
-      next = end;
+      next = usual && values.size() < most ? end + 2 : end;
     }
   }
   next_ = next;

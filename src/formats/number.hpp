@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 
 namespace abduce::formats {
 
@@ -26,8 +28,18 @@ inline const char* scan_number(const char* first, const char* last, double& valu
   const auto whole = take_digits();
   std::ptrdiff_t decimals = 0;
   if (*next == '.') {
-    ++next;
-    decimals = take_digits();
+    const char* const point = ++next;
+    // Four digits at a time, each in a byte of one word (after Lemire 2021).
+    for (std::uint32_t word = 0; std::endian::native == std::endian::little && last - next >= 4;
+         next += 4) {
+      std::memcpy(&word, next, sizeof word);
+      word ^= 0x30303030;
+      if (((word | (word + 0x06060606)) & 0xF0F0F0F0) != 0) break;
+      word = (word * 10 + (word >> 8U)) & 0x00FF00FF;
+      digits = digits * 10000 + ((word * (1 + (100U << 16U))) >> 16U);
+    }
+    take_digits();
+    decimals = next - point;
   }
   if (whole + decimals > 0 && whole + decimals < 16 && (*next | 0x20) != 'e') {
     value = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowers[decimals];

@@ -9,7 +9,8 @@
 namespace abduce::question {
 namespace {
 
-using Distribution = std::vector<double>;
+/// By variable and state.
+using Shares = std::span<const std::span<double>>;
 
 constexpr double kUsualShare = 2.0 / 3 - 1e-9;
 
@@ -17,36 +18,42 @@ bool is_fault(const Variable& variable, State state) {
   return std::ranges::count(variable.faults, state) > 0;
 }
 
-void rescale(Distribution& weights) {
+void rescale(std::span<double> weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight = total > 0 ? weight / total : 0;
 }
 
-/// Adds to `sum` the rows of `table`, each weighted by the shares of its parents' states.
-void mix_rows(std::span<const double> table, std::span<const VariableId> parents,
-              const std::vector<Distribution>& shares, double weight, Distribution& sum) {
-  static const Distribution certain{1};
-  const Distribution& first = parents.empty() ? certain : shares[parents[0]];
-  const std::size_t part = table.size() / first.size();
-  for (std::size_t state = 0; state < first.size(); ++state) {
-    const double share = weight * first[state];
-    if (share == 0) continue;
-    const std::span<const double> rows = table.subspan(state * part, part);
-    if (parents.size() > 1) {
-      mix_rows(rows, parents.subspan(1), shares, share, sum);
-    } else {
-      for (std::size_t own = 0; own < part; ++own) sum[own] += share * rows[own];
+/// The mean of the rows of `table`, weighted by the shares of the parents' states. It lies in the
+/// table or in `scratch`.
+std::span<const double> mix_rows(std::span<const double> table, std::span<const VariableId> parents,
+                                 Shares shares, std::vector<double>& scratch) {
+  for (const VariableId parent : parents) {
+    const std::span<const double> own = shares[parent];
+    const std::size_t part = table.size() / own.size();
+    if (const auto sure = std::ranges::find(own, 1.0); sure != own.end()) {
+      table = table.subspan((sure - own.begin()) * part, part);
+      continue;
     }
+    if (scratch.size() < part) scratch.resize(part);
+    double* const sum = scratch.data();
+    for (std::size_t i = 0; i < part; ++i) {
+      double entry = 0;
+      for (std::size_t state = 0; state < own.size(); ++state)
+        entry += own[state] * table[state * part + i];
+      sum[i] = entry;
+    }
+    table = {sum, part};
   }
+  return table;
 }
 
 /// A Markov network has no parents, so there each potential gives its own marginal, and those of
 /// one variable multiply.
-void weigh_by_potentials(const Network& network, std::vector<Distribution>& shares) {
+void weigh_by_potentials(const Network& network, Shares shares) {
   for (const Factor& factor : network.factors()) {
     std::size_t stride = factor.values.size();
     for (const VariableId id : factor.scope) {
-      Distribution marginal(network.states(id));
+      std::vector<double> marginal(network.states(id));
       stride /= marginal.size();
       for (std::size_t i = 0; i < factor.values.size(); ++i) {
         marginal[i / stride % marginal.size()] += factor.values[i];
@@ -57,7 +64,7 @@ void weigh_by_potentials(const Network& network, std::vector<Distribution>& shar
   }
 }
 
-State guess_normal(const Variable& variable, const Distribution& shares) {
+State guess_normal(const Variable& variable, std::span<const double> shares) {
   const auto usual = std::ranges::find_if(shares, [](double p) { return p >= kUsualShare; });
   const auto none = static_cast<State>(shares.size());
   const auto fits = [&](State state) { return state != none && !is_fault(variable, state); };
@@ -93,16 +100,20 @@ std::vector<State> normal_states(const Network& network, std::span<const Literal
   }
 
   // A variable that has a normal state is held in it; any other passes on its distribution.
-  std::vector<Distribution> shares(network.size());
-  for (VariableId id = 0; id < network.size(); ++id) shares[id].assign(network.states(id), 1);
+  std::size_t states = 0;
+  for (VariableId id = 0; id < network.size(); ++id) states += network.states(id);
+  std::vector<double> entries(states, 1);
+  std::vector<std::span<double>> shares(network.size());
+  for (VariableId id = 0; id < network.size(); ++id)
+    shares[id] = std::span(entries).subspan(states -= network.states(id), network.states(id));
+  std::vector<double> scratch;
   if (network.markov) weigh_by_potentials(network, shares);
   std::vector<VariableId> all(network.size());
   std::iota(all.begin(), all.end(), 0);
   for (const VariableId id : causes_first(network, all)) {
-    Distribution& own = shares[id];
+    const std::span<double> own = shares[id];
     if (const Factor* table = network.conditional(id); table != nullptr && !network.markov) {
-      std::ranges::fill(own, 0);
-      mix_rows(table->values, network.parents(id), shares, 1, own);
+      std::ranges::copy(mix_rows(table->values, network.parents(id), shares, scratch), own.begin());
     }
     rescale(own);
     const Variable& variable = network.variable(id);
