@@ -25,9 +25,11 @@ include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 # Each folder of src/ is a library that may use only the folders named after USES, and theirs.
-abduce_layer(base LIBRARIES fmt::fmt ZLIB::ZLIB Threads::Threads ${ABDUCE_UTF8PROC_LIBRARY})
+abduce_layer(base LIBRARIES fmt::fmt-header-only Threads::Threads
+  ${ABDUCE_UTF8PROC_LIBRARY} ${ABDUCE_ZLIB_LIBRARY})
 abduce_layer(model USES base)
-abduce_layer(table USES base LIBRARIES pugixml::pugixml ${ABDUCE_CSV_LIBRARY} ${ABDUCE_MINIZIP_LIBRARY})
+abduce_layer(table USES base LIBRARIES ${ABDUCE_PUGIXML_LIBRARY} ${ABDUCE_CSV_LIBRARY}
+  ${ABDUCE_MINIZIP_LIBRARY})
 abduce_layer(formats USES model table)
 abduce_layer(inference USES model LIBRARIES ${ABDUCE_CADICAL_LIBRARY})
 abduce_layer(prolog USES base)
@@ -52,12 +54,13 @@ file(GLOB page CONFIGURE_DEPENDS src/serve/page/*)
 abduce_embed(abduce_serve ${page})
 
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
-  # The simulation's loops gain a few per cent from the further unrolling.
+  # Their loops gain from being unrolled and vectorised.
   set_source_files_properties(
-    src/explain/methods/simplify.cpp src/study/generator.cpp src/study/simulation.cpp
+    src/explain/methods/simplify.cpp src/question/normal_states.cpp src/study/generator.cpp
+    src/study/simulation.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
   # GCC stops inlining once a large unit has grown by two fifths, which costs these up to a fifth.
-  foreach(layer inference prolog grounding explain cases fit appraisal abduction induction)
+  foreach(layer formats inference prolog grounding explain cases fit appraisal abduction induction)
     target_compile_options(abduce_${layer} PRIVATE
       $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150>)
   endforeach()
@@ -65,12 +68,21 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
   foreach(layer commands serve cli)
     target_compile_options(abduce_${layer} PRIVATE $<$<CONFIG:Release>:-Og>)
   endforeach()
+  # Python fills in a command's options for each call.
+  set_source_files_properties(src/commands/command.cpp PROPERTIES COMPILE_OPTIONS -O2)
   target_compile_options(abduce_report PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()
 
 add_executable(abduce_command src/main.cpp)
 set_target_properties(abduce_command PROPERTIES OUTPUT_NAME abduce)
-target_link_libraries(abduce_command PRIVATE abduce_cli)
+# The linker keeps the first copy of an inline function, so a fully optimised layer goes first.
+target_link_libraries(abduce_command PRIVATE abduce_base abduce_cli)
+# Loading the C++ runtime would be a third of a short command's time.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;-static-libgcc" ABDUCE_STATIC_RUNTIME)
+if(ABDUCE_STATIC_RUNTIME AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  target_link_options(abduce_command PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 add_executable(inner_loop EXCLUDE_FROM_ALL bench/inner_loop.cpp)
 target_link_libraries(inner_loop PRIVATE abduce_inference)

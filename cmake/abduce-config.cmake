@@ -3,7 +3,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(fmt)
-find_dependency(ZLIB)
-find_dependency(pugixml)
 
 include(${CMAKE_CURRENT_LIST_DIR}/abduce-targets.cmake)

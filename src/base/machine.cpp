@@ -78,9 +78,8 @@ std::size_t free_memory() {
   std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   std::size_t kibibytes = 0;
   std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    if (word == "MemAvailable:" && meminfo >> kibibytes) bytes = kibibytes * 1024;
-  }
+  for (std::string word; meminfo >> word && word != "MemAvailable:";) continue;
+  if (meminfo >> kibibytes) bytes = kibibytes * 1024;
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit cap{};
     if (getrlimit(resource, &cap) == 0) bytes = std::min<std::size_t>(bytes, cap.rlim_cur);

@@ -20,6 +20,8 @@ constexpr double kNothing = 1e-13;
 /// long.
 constexpr std::size_t kOutcomesSearched = 12;
 constexpr double kLeaderSeconds = 2;
+/// So many explanations fill the lanes of a batch, which plans once for them all.
+constexpr std::size_t kFullLanes = 8;
 
 /// A test, with the ids of its variable and of each outcome's state.
 struct Assessment {
@@ -189,6 +191,36 @@ void search_leaders(const DiagnosticProblem& problem, const Ranking& ranking, We
   }
 }
 
+/// The tables under the findings and each explanation in turn.
+std::vector<Tables> given_each(const DiagnosticProblem& problem, const Ranking& ranking,
+                               std::span<const inference::Scope> scopes, bool may_estimate) {
+  const std::vector<Explanation>& explanations = ranking.explanations;
+  std::vector<Tables> given(explanations.size());
+  if (may_estimate || given.size() < kFullLanes) {
+    for (std::size_t x = 0; x < given.size(); ++x) {
+      Evidence all = problem.evidence;
+      for (const auto& [id, state] : explanations[x].ids)
+        all.push_back(problem.network().observe({id, state}));
+      const double share = 0.5 / static_cast<double>(given.size());
+      given[x] = may_estimate ? problem.engine->estimate(all, scopes, problem.budget, share)
+                              : problem.engine->tables(all, scopes, problem.budget);
+    }
+    return given;
+  }
+  std::vector<inference::Varying> varying;
+  for (const VariableId id : problem.variables) {
+    varying.push_back({id, std::ranges::count(scopes, inference::Scope{id}) == 0});
+  }
+  const auto fill = [&](std::size_t x, inference::Row& row) {
+    for (const auto& [id, state] : explanations[x].ids)
+      row.observe(std::ranges::find(problem.variables, id) - problem.variables.begin(), state);
+  };
+  const auto take = [&](std::size_t x, const Tables& found, unsigned) { given[x] = found; };
+  problem.engine->batch(problem.evidence, varying, scopes, given.size(), problem.budget)
+      .run(given.size(), fill, take, problem.budget);
+  return given;
+}
+
 std::vector<bool> suspected(const DiagnosticProblem& problem) {
   std::vector<bool> suspect(problem.network().size());
   for (const VariableId id : problem.variables) suspect[id] = true;
@@ -238,17 +270,10 @@ std::vector<Test> rank_tests(const DiagnosticProblem& problem, const Ranking& ra
                              bool may_estimate) {
   const Network& network = problem.network();
   const std::vector<inference::Scope> scopes = inference::singletons(candidates);
-  const auto tables_under = [&](const Evidence& evidence, double share) {
-    return may_estimate ? problem.engine->estimate(evidence, scopes, problem.budget, share)
-                        : problem.engine->tables(evidence, scopes, problem.budget);
-  };
-  const Tables now = tables_under(problem.evidence, 0.5);
-  std::vector<Tables> given;
-  for (const Explanation& explanation : ranking.explanations) {
-    Evidence all = problem.evidence;
-    for (const auto& [id, state] : explanation.ids) all.push_back(network.observe({id, state}));
-    given.push_back(tables_under(all, 0.5 / static_cast<double>(ranking.explanations.size())));
-  }
+  const Tables now = may_estimate
+                         ? problem.engine->estimate(problem.evidence, scopes, problem.budget, 0.5)
+                         : problem.engine->tables(problem.evidence, scopes, problem.budget);
+  const std::vector<Tables> given = given_each(problem, ranking, scopes, may_estimate);
   const bool exact = now.exact && std::ranges::all_of(given, &Tables::exact);
   std::vector<Assessment> assessed;
   std::vector<std::vector<double>> joint(given.size() + 1);

@@ -86,7 +86,7 @@ class Lexer {
   [[nodiscard]] bool breaks(const char* at) const {
     return class_of(*at) != kLetter && (class_of(*at) != kCommentMark || starts_comment(at));
   }
-  void skip_blanks() {
+  [[gnu::always_inline]] void skip_blanks() {
     while (class_of(*next_) == kBlank) ++next_;
     if (class_of(*next_) == kCommentMark) skip_comments();
   }

@@ -13,7 +13,8 @@ namespace abduce::formats {
 ///
 /// Tables are mostly short decimals, for which one division of exact doubles is correctly rounded
 /// (Clinger 1990) and three times as fast as the general method.
-inline const char* scan_number(const char* first, const char* last, double& value) {
+[[gnu::always_inline]] inline const char* scan_number(const char* first, const char* last,
+                                                      double& value) {
   static constexpr std::array<double, 16> kPowers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   const char* next = first;

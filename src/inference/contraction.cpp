@@ -90,8 +90,7 @@ struct Cursor {
   std::int64_t take(std::int64_t axis, std::int64_t size) {
     if (next() != axis) return 0;
     --left;
-    stride *= size;
-    return stride / size;
+    return std::exchange(stride, stride * size);
   }
 
   Axes axes;
@@ -133,7 +132,6 @@ struct Schedule {
 
   [[nodiscard]] bool joins_run(const Loop& loop, const Nest& nest, bool laned) const {
     if (laned && run.count == 0) return true;
-    if (!laned && nest.size <= kScalarWork) return false;
     if (!laned && run.size < kWidestVector / 2) return true;
     const auto stays = [&](std::int64_t Loop::* stride) {
       const Access access = run.access(stride);
@@ -286,6 +284,32 @@ class Contraction {
   const std::int64_t* summed_at_ = nullptr;
 };
 
+/// Most steps of a small network are over before tiles for them could be laid out.
+template <Semiring semiring, class Number>
+void contract_few(const Nest& nest, const Number* a, const Number* b, Number* out) {
+  struct Offsets {
+    std::uint32_t a, b, out;
+    /// Whether no earlier step has reached this entry of the output.
+    bool first;
+  };
+  std::array<Offsets, kScalarWork> steps;
+  steps[0] = {0, 0, 0, true};
+  out[0] = multiply<semiring>(a[0], b[0]);
+  std::size_t filled = 1;
+  for (const Loop& loop : nest.all()) {
+    const std::size_t end = filled * loop.size;
+    for (std::size_t i = filled; i < end; ++i) {
+      const Offsets& from = steps[i - filled];
+      const Offsets& at = steps[i] = {
+          static_cast<std::uint32_t>(from.a + loop.a), static_cast<std::uint32_t>(from.b + loop.b),
+          static_cast<std::uint32_t>(from.out + loop.out), from.first && loop.out != 0};
+      const Number term = multiply<semiring>(a[at.a], b[at.b]);
+      out[at.out] = at.first ? term : reduce<semiring>(out[at.out], term);
+    }
+    filled = end;
+  }
+}
+
 }  // namespace
 
 template <Semiring semiring, class Number>
@@ -293,6 +317,8 @@ void contract(View<const Number> a, View<const Number> b, View<Number> out, Size
               unsigned threads) {
   Nest nest;
   merge_axes(Cursor(a), Cursor(b), Cursor(out), sizes, nest);
+  if (out.lanes == 1 && nest.size <= kScalarWork)
+    return contract_few<semiring>(nest, a.values, b.values, out.values);
   const Contraction<semiring, Number> job(nest, out.lanes > 1, a.values, b.values, out.values);
   const std::size_t parts = job.parts();
   const std::size_t shares = std::min({std::size_t{threads}, parts, nest.size / kWorkForAThread});

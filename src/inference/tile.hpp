@@ -39,6 +39,11 @@ Number reduce(Number a, Number b) {
   return semiring == Semiring::sum_product ? a + b : std::max(a, b);
 }
 
+template <Semiring semiring, class Number>
+Number multiply(Number a, Number b) {
+  return semiring == Semiring::max_sum ? a + b : a * b;
+}
+
 /// One entry at a time. The vector kernels do the same operations in the same order.
 template <Semiring semiring, class Number>
 void scalar_tile(const Tile& tile, const Number* a, const Number* b, Number* out) {
@@ -47,9 +52,7 @@ void scalar_tile(const Tile& tile, const Number* a, const Number* b, Number* out
       const Number* x = a + tile.a.rows[row] + tile.a.at(i);
       const Number* y = b + tile.b.rows[row] + tile.b.at(i);
       const auto term = [&](std::size_t t) {
-        const Number left = x[tile.a.terms[t]];
-        const Number right = y[tile.b.terms[t]];
-        return semiring == Semiring::max_sum ? left + right : left * right;
+        return multiply<semiring>(x[tile.a.terms[t]], y[tile.b.terms[t]]);
       };
       Number result = term(0);
       for (std::size_t t = 1; t < tile.terms; ++t) result = reduce<semiring>(result, term(t));

@@ -22,6 +22,8 @@ std::vector<VariableId> causes_first(const Network& network,
   std::vector<VariableId> order;
   std::vector<bool> met(network.size());
   std::vector<std::pair<VariableId, bool>> stack;
+  order.reserve(variables.size());
+  stack.reserve(2 * variables.size());
   for (const VariableId variable : variables) stack.emplace_back(variable, false);
   while (!stack.empty()) {
     const auto [variable, ready] = stack.back();

@@ -192,7 +192,7 @@ std::optional<State> state_among(const Variable& variable,
   return only(variable.states.size(), [&](State state) {
     const std::string& text = variable.states[state];
     return std::ranges::any_of(names, [&](std::string_view name) {
-      return name.size() == text.size() && name == fold_case(text);
+      return name.size() == text.size() && (text[0] | 0x20) == name[0] && name == fold_case(text);
     });
   });
 }

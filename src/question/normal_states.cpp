@@ -36,11 +36,11 @@ std::span<const double> mix_rows(std::span<const double> table, std::span<const 
     }
     if (scratch.size() < part) scratch.resize(part);
     double* const sum = scratch.data();
-    for (std::size_t i = 0; i < part; ++i) {
-      double entry = 0;
-      for (std::size_t state = 0; state < own.size(); ++state)
-        entry += own[state] * table[state * part + i];
-      sum[i] = entry;
+    for (std::size_t i = 0; i < part; ++i) sum[i] = own[0] * table[i];
+    for (std::size_t state = 1; state < own.size(); ++state) {
+      const double share = own[state];
+      for (std::size_t i = 0; share != 0 && i < part; ++i)
+        sum[i] += share * table[state * part + i];
     }
     table = {sum, part};
   }
@@ -64,14 +64,17 @@ void weigh_by_potentials(const Network& network, Shares shares) {
   }
 }
 
-State guess_normal(const Variable& variable, std::span<const double> shares) {
-  const auto usual = std::ranges::find_if(shares, [](double p) { return p >= kUsualShare; });
-  const auto none = static_cast<State>(shares.size());
+/// `shares` is called only if the states' names leave a doubt.
+template <class SharesOf>
+State guess_normal(const Variable& variable, SharesOf shares) {
+  const auto none = static_cast<State>(variable.states.size());
   const auto fits = [&](State state) { return state != none && !is_fault(variable, state); };
   if (const State named = state_among(variable, {"normal", "ok", "none"}).value_or(none);
       fits(named))
     return named;
-  if (const auto common = static_cast<State>(usual - shares.begin()); fits(common)) return common;
+  const std::span<const double> own = shares();
+  const auto usual = std::ranges::find_if(own, [](double p) { return p >= kUsualShare; });
+  if (const auto common = static_cast<State>(usual - own.begin()); fits(common)) return common;
   if (const State named = state_among(variable, {"no", "false", "absent"}).value_or(none);
       fits(named))
     return named;
@@ -112,14 +115,18 @@ std::vector<State> normal_states(const Network& network, std::span<const Literal
   std::iota(all.begin(), all.end(), 0);
   for (const VariableId id : causes_first(network, all)) {
     const std::span<double> own = shares[id];
-    if (const Factor* table = network.conditional(id); table != nullptr && !network.markov) {
-      std::ranges::copy(mix_rows(table->values, network.parents(id), shares, scratch), own.begin());
-    }
-    rescale(own);
+    const auto weigh = [&] {
+      if (const Factor* table = network.conditional(id); table != nullptr && !network.markov) {
+        std::ranges::copy(mix_rows(table->values, network.parents(id), shares, scratch),
+                          own.begin());
+      }
+      rescale(own);
+      return own;
+    };
     const Variable& variable = network.variable(id);
     normal[id] = known[id]                                    ? *known[id]
-                 : variable.kind == Variable::Kind::auxiliary ? network.states(id)
-                                                              : guess_normal(variable, own);
+                 : variable.kind == Variable::Kind::auxiliary ? static_cast<State>(weigh().size())
+                                                              : guess_normal(variable, weigh);
     if (normal[id] >= own.size()) continue;
     std::ranges::fill(own, 0);
     own[normal[id]] = 1;

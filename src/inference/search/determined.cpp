@@ -28,17 +28,19 @@ std::vector<Axis> with_determined(const Problem& problem, std::vector<Axis> give
   const Shape& shape = problem.shape;
   std::vector<bool> known(shape.sizes.size());
   for (const Axis axis : given) known[axis] = true;
-  std::vector<std::vector<std::size_t>> holders(shape.sizes.size());
+  std::vector<Lists<std::uint32_t>::Pair> held;
+  held.reserve(shape.scopes.items());
   std::vector<std::size_t> unknowns(shape.scopes.size());
   std::vector<std::size_t> ready;
-  for (std::size_t table = 0; table < shape.scopes.size(); ++table) {
+  for (std::uint32_t table = 0; table < shape.scopes.size(); ++table) {
     for (const Axis axis : shape.scopes[table]) {
       if (known[axis]) continue;
-      holders[axis].push_back(table);
+      held.push_back({axis, table});
       ++unknowns[table];
     }
     if (unknowns[table] == 1) ready.push_back(table);
   }
+  const Lists<std::uint32_t> holders(shape.sizes.size(), held);
   while (!ready.empty()) {
     const std::size_t table = ready.back();
     ready.pop_back();

@@ -125,7 +125,8 @@ class Maximiser {
     for (std::size_t t = 0; t < problem_.values.size(); ++t)
       entries += volume(problem_.shape.scopes[t], problem_.shape.sizes);
     if (entries > kLargeTables * static_cast<double>(maximised_.size())) {
-      const Order order = find_order(problem_.shape, {.uses = 0}, budget_);
+      Order order = find_order(problem_.shape, {.uses = 0}, budget_);
+      order.early_cost = 0;  // Nothing is summed.
       if (order.cost < kSweepsOfASearch * entries && affordable(4 * order.cost)) {
         return search_after_sums(order, kUnlimited, true);
       }
@@ -201,10 +202,17 @@ class Maximiser {
     const Plan plan(std::move(circuit), std::move(left));
     double entries = 0;
     for (const NodeId table : plan.outputs) entries += plan.circuit[table].volume;
-    const double held = plan.shared_entries + entries;
+    // Sums that leave the range of doubles are done again, in numbers of twice the size.
+    const double held = 2 * plan.shared_entries + entries;
     require(held);
     Objective objective(problem_, plan, order, maximised_.size(), budget_);
     const double exact_cost = order.cost - order.early_cost;
+    if (eliminate) {
+      // Buckets no larger than the model's own tables mostly bound well enough for a short search.
+      if (const auto bound = MiniBuckets::make(objective, entries / 2, kUnlimited, budget_))
+        search(*bound, bound->work + exact_cost / 2);
+      if (proved()) return;
+    }
     if (eliminate || exact_cost <= kTrifle + plan.work + plan.shared_entries * 4 ||
         (long_list() && exact_cost < 10 * kLongWork)) {
       const double bytes =
