@@ -59,7 +59,7 @@ struct Batch::Job {
     if (lanes_win(8) && plan->lane_work * uses > planning) {
       plan = planner->plan(problem, scopes, uses, budget);
     }
-    if (!lanes_win(1) || plan->work > work_limit(budget) || !budget.fits(plan->bytes() * lanes)) {
+    if (!lanes_win(1) || plan->work > work_limit(budget) || !budget.fits(plan->bytes(lanes))) {
       return;
     }
     while (lanes < std::min<double>(expected_rows, kMostLanes) &&
@@ -96,7 +96,7 @@ struct Batch::Job {
         (plan->lane_work + 100) * static_cast<double>(rows) > kBatchWorthThreads) {
       threads = budget.threads();
       // Each thread needs room for all, or its share of the memory would change how it slices.
-      while (threads > 1 && !budget.fits(4 * plan->bytes() * width * threads)) --threads;
+      while (threads > 1 && !budget.fits(4 * plan->bytes(width) * threads)) --threads;
     }
     if (workers.size() < threads) workers.resize(threads);
     const Budget each = threads > 1 ? budget.one_thread() : budget;

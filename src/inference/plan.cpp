@@ -180,7 +180,9 @@ void Plan::lay_out() {
   for (const Slice& slice : slices) work *= slice.size;
 }
 
-double Plan::bytes() const { return (shared_entries + lane_entries) * sizeof(Weight); }
+double Plan::bytes(std::size_t lanes) const {
+  return (shared_entries + lane_entries * static_cast<double>(lanes)) * sizeof(Weight);
+}
 
 bool Plan::fits(const Budget& budget, double entry_bytes) const {
   constexpr double kRoomForTheRest = 1.1;

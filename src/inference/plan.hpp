@@ -19,8 +19,8 @@ struct Plan {
   /// Lays the circuit out so that a node's memory is used again once nothing needs it.
   Plan(Circuit computation, std::vector<NodeId> wanted);
 
-  /// What one lane's or one slice's evaluation may need, in bytes.
-  [[nodiscard]] double bytes() const;
+  /// What one slice's evaluation may need, in bytes.
+  [[nodiscard]] double bytes(std::size_t lanes = 1) const;
   /// Whether the budget has room for all that slicing could save, at so many bytes an entry.
   [[nodiscard]] bool fits(const Budget& budget, double entry_bytes) const;
   /// Slices until the plan fits, or costs more than `most_work`.
