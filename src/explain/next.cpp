@@ -207,13 +207,17 @@ std::vector<Tables> given_each(const DiagnosticProblem& problem, const Ranking& 
     }
     return given;
   }
+  // All the explanations give states to the same variables.
   std::vector<inference::Varying> varying;
-  for (const VariableId id : problem.variables) {
+  varying.reserve(explanations[0].ids.size());
+  for (const auto& [id, state] : explanations[0].ids) {
     varying.push_back({id, std::ranges::count(scopes, inference::Scope{id}) == 0});
   }
   const auto fill = [&](std::size_t x, inference::Row& row) {
-    for (const auto& [id, state] : explanations[x].ids)
-      row.observe(std::ranges::find(problem.variables, id) - problem.variables.begin(), state);
+    for (const auto& [id, state] : explanations[x].ids) {
+      const auto place = std::ranges::find(varying, id, &inference::Varying::variable);
+      row.observe(place - varying.begin(), state);
+    }
   };
   const auto take = [&](std::size_t x, const Tables& found, unsigned) { given[x] = found; };
   problem.engine->batch(problem.evidence, varying, scopes, given.size(), problem.budget)

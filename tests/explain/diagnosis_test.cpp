@@ -102,6 +102,23 @@ TEST(NextTest, NamesWhatWouldLeadEvenIfItIsNotListed) {
   EXPECT_NEAR(*dim.newcomer->posterior, 0.96 * 0.95 * 0.06 / dim.probability, 1e-12);
 }
 
+// `explain` weighs a long list as one batch, and `next` one explanation at a time.
+TEST(NextTest, IsTheSameInExplainAndInNext) {
+  const Question question{{"knock"}, {"dim0", "dim1", "dim2", "knock0", "knock1"}};
+  const auto problem = pose(two_signs(), question, Fallback::likeliest_causes, {});
+  const Answer singly = next(problem, Rank::posterior, 20);
+  const Answer batched = explain(problem, Rank::posterior, {.k = 20});
+  ASSERT_EQ(batched.ranking.explanations.size(), 20);
+  ASSERT_EQ(batched.tests.at(0).variable, "dim");
+  EXPECT_NEAR(batched.tests[0].bits, singly.tests.at(0).bits, 1e-12);
+  for (const std::size_t state : {0, 1}) {
+    for (std::size_t x = 0; x <= 20; ++x) {
+      EXPECT_NEAR(batched.tests[0].outcomes[state].posteriors.at(x),
+                  singly.tests[0].outcomes[state].posteriors.at(x), 1e-12);
+    }
+  }
+}
+
 TEST(Interventions, SayThatTheirEffectsCountAsSeenAfterwards) {
   const Answer after = explained_in(two_signs(), {{"dim", "knock"}, {}, {"dim0=no"}});
   ASSERT_EQ(after.notes.size(), 1);

@@ -247,6 +247,7 @@ void RootMixture::add_components(const Sample& sample) {
   for (const std::size_t i : std::span(order).first(std::min(kAtOnce, order.size()))) {
     Component made{components_[0].chances, sample.weights[i] + kFirstMass};
     std::vector<std::uint32_t> entries;
+    entries.reserve(roots_.size());
     for (const Root& root : roots_) entries.push_back(root.first + root.usual);
     for (const std::uint32_t entry : sample.departures[i]) entries[root_of_[entry]] = entry;
     for (std::size_t r = 0; r < roots_.size(); ++r) {
