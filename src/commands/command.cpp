@@ -21,11 +21,6 @@ std::vector<std::string> Option::spellings() const {
   return all;
 }
 
-std::string Option::keyword() const {
-  const std::string_view flags = names.substr(positional() ? 0 : names.find("--"));
-  return keyword_of(flags.substr(0, flags.find(',')));
-}
-
 std::string Option::description() const {
   return std::string(help) + (choices.empty() ? "" : ": " + listed(choices, "or")) +
          (usual ? fmt::format("; {} by default", *usual) : "");
@@ -52,7 +47,9 @@ Option& Command::add(std::string_view names, std::string_view placeholder, std::
                      std::function<void(const Value&)> set) {
   constexpr std::size_t kRoom = 40;  // Python makes the table for each call.
   options.reserve(kRoom);
-  return options.emplace_back(Option{names, placeholder, help, std::move(set)});
+  const std::string_view flags = names.substr(names.starts_with('-') ? names.find("--") : 0);
+  return options.emplace_back(Option{names, placeholder, help, std::move(set),
+                                     keyword_of(flags.substr(0, flags.find(',')))});
 }
 
 Option& Command::flag(std::string_view names, bool& target, std::string_view help) {
@@ -87,7 +84,7 @@ void Command::drop_options(Option::Callers callers) {
 
 const Option* Command::find(std::string_view keyword) const {
   const auto found = std::ranges::find_if(options, [&](const Option& option) {
-    return option.callers != Option::Callers::terminal && option.keyword() == keyword;
+    return option.callers != Option::Callers::terminal && option.keyword == keyword;
   });
   return found == options.end() ? nullptr : &*found;
 }

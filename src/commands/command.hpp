@@ -31,8 +31,6 @@ struct Option {
   [[nodiscard]] bool names_file() const { return placeholder == "FILE"; }
   /// "-e" and "--evidence"; none for a positional argument.
   [[nodiscard]] std::vector<std::string> spellings() const;
-  /// Its name in Python and JSON.
-  [[nodiscard]] std::string keyword() const;
   /// The help, with the choices and the default.
   [[nodiscard]] std::string description() const;
 
@@ -49,6 +47,8 @@ struct Option {
   std::string_view help;
   /// Called for each time that the option is given.
   std::function<void(const Value&)> set;
+  /// Its name in Python and JSON.
+  std::string keyword;
   bool repeats = false;
   bool required = false;
   Type type = Type::text;

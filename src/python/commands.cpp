@@ -24,7 +24,7 @@ nb::list keywords(const nb::str& name) {
   command.add_limits(limits);
   command.drop_options(commands::Option::Callers::terminal);
   nb::list names;
-  for (const commands::Option& option : command.options) names.append(to_str(option.keyword()));
+  for (const commands::Option& option : command.options) names.append(to_str(option.keyword));
   return names;
 }
 

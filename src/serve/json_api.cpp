@@ -125,7 +125,7 @@ Json read_body(const std::string& body) {
 [[noreturn]] void refuse_keyword(const Command& command, const std::string& keyword) {
   std::vector<std::string> known;
   for (const Option& option : command.options) {
-    if (may_be_requested(option)) known.push_back(option.keyword());
+    if (may_be_requested(option)) known.push_back(option.keyword);
   }
   const std::string hint = did_you_mean(keyword, known);
   throw UsageError(fmt::format("{} has no option {}{}", command.name, keyword,
@@ -164,8 +164,8 @@ Response answer_json(std::string_view name, const std::string& body, const Model
     if (!value.is_null()) option->set(JsonValue(value, keyword));
   }
   for (const Option& option : command.options) {
-    if (option.required && !option.positional() && !options.contains(option.keyword())) {
-      throw UsageError(option.keyword() + " is missing");
+    if (option.required && !option.positional() && !options.contains(option.keyword)) {
+      throw UsageError(option.keyword + " is missing");
     }
   }
   command.options.front().set(commands::LoadedValue(model));
@@ -190,8 +190,8 @@ std::string openapi() {
     Json schema{{"type", "object"}, {"additionalProperties", false}};
     for (const Option& option : command.options) {
       if (!may_be_requested(option)) continue;
-      schema["properties"][option.keyword()] = schema_of(option);
-      if (option.required) schema["required"].push_back(option.keyword());
+      schema["properties"][option.keyword] = schema_of(option);
+      if (option.required) schema["required"].push_back(option.keyword);
     }
     paths["/api/" + name]["post"] = {
         {"operationId", name},
