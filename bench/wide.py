@@ -59,7 +59,9 @@ def classics(setting: Setting) -> Iterator[Row]:
             page = ["explain", *asked, "--html", setting.scratch / "page.html"]
             yield timed(setting, JOB, "hepar2, --html", page)
         if case.name == "andes":
-            yield timed(setting, JOB, "andes, the best 100", ["explain", *asked, "-k", "100"])
+            named = [word for hypothesis in case.hypotheses for word in ("-H", hypothesis)]
+            words = ["explain", *asked, *named, "-k", "100"]
+            yield timed(setting, JOB, "andes, the best 100", words)
             lines = case.path.read_text().splitlines()
             names = [line.split()[1] for line in lines if line.startswith("variable")]
             many = [word for name in names[:200] for word in ("-H", name)]
