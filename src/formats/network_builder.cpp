@@ -184,8 +184,7 @@ void NetworkBuilder::check_room(double entries, std::string_view name, std::size
 }
 
 std::size_t NetworkBuilder::rows(const Family& family) const {
-  double count = 1;
-  for (const VariableId parent : family.parents) count *= network_.states(parent);
+  const double count = volume(network_, family.parents);
   check_room(count * network_.states(family.child), name_of(family.child), family.at);
   return static_cast<std::size_t>(count);
 }

@@ -123,8 +123,7 @@ class UaiReader {
 
   /// Gives the offset of the first entry.
   std::size_t read_values(Factor& factor) {
-    double needed = 1;
-    for (const VariableId id : factor.scope) needed *= builder_.network().states(id);
+    const double needed = volume(builder_.network(), factor.scope);
     subject_ = factor.scope.empty() ? "" : fmt::format("a table of {}", factor.scope.back());
     lexer_.subject = subject_;
     const std::size_t at = lexer_.offset();

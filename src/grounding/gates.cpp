@@ -111,18 +111,12 @@ void Gates::simplify(Sum& sum) const {
   }
 }
 
-double Gates::rows(const std::vector<VariableId>& scope) const {
-  double count = 1;
-  for (const VariableId variable : scope) count *= network_.states(variable);
-  return count;
-}
-
 /// Replaces the front of a long product by a chain of gates.
 void Gates::shorten(Product& product, std::size_t most_rows) {
   Product front;
   for (const Signal signal : product) {
     front.push_back(signal);
-    if (front.size() > 2 && rows(scope_of({front})) > static_cast<double>(most_rows)) {
+    if (front.size() > 2 && volume(network_, scope_of({front})) > static_cast<double>(most_rows)) {
       front.pop_back();
       front = {shared({front}), signal};
     }
@@ -133,7 +127,7 @@ void Gates::shorten(Product& product, std::size_t most_rows) {
 /// An equal sum that fits one gate, given the chain of gates that this makes for the rest.
 Sum Gates::narrow(Sum sum) {
   const std::vector<VariableId> scope = scope_of(sum);
-  if (rows(scope) <= kGateRows) return sum;
+  if (volume(network_, scope) <= kGateRows) return sum;
   // Variables are numbered depth first, so taking products by their newest derived variable keeps
   // neighbours together, and makes sums over the same variables take them in the same order.
   std::ranges::stable_sort(sum, {}, [&](const Product& product) {
@@ -150,8 +144,8 @@ Sum Gates::narrow(Sum sum) {
   for (Product& product : sum) {
     shorten(product, tabular ? kTableRows : kGateRows);
     gate.push_back(product);
-    const double most = std::max<double>(kGateRows, 2 * rows(scope_of({product})));
-    if (gate.size() == 1 || rows(scope_of(gate)) <= most) continue;
+    const double most = std::max<double>(kGateRows, 2 * volume(network_, scope_of({product})));
+    if (gate.size() == 1 || volume(network_, scope_of(gate)) <= most) continue;
     gate.pop_back();
     const Signal so_far = gate.size() == 1 && gate[0].size() == 1 ? gate[0][0] : shared(gate);
     gate = {{so_far}, std::move(product)};
@@ -191,7 +185,7 @@ VariableId Gates::write(const Sum& sum, Variable made) {
     return signal.holds(states[std::ranges::lower_bound(scope, signal.variable) - scope.begin()]);
   };
   std::vector<double> values;
-  values.reserve(2 * static_cast<std::size_t>(rows(scope)));
+  values.reserve(2 * static_cast<std::size_t>(volume(network_, scope)));
   do {
     const bool value = std::ranges::any_of(
         sum, [&](const Product& product) { return std::ranges::all_of(product, holds); });

@@ -64,7 +64,6 @@ class Gates {
 
   Sum narrow(Sum sum);
   void shorten(Product& product, std::size_t most_rows);
-  [[nodiscard]] double rows(const std::vector<VariableId>& scope) const;
   Signal shared(Sum sum);
   VariableId write(const Sum& sum, Variable made);
 

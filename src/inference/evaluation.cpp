@@ -218,9 +218,7 @@ Tables empty_tables(const Network& network, std::span<const Scope> scopes, const
   double entries = 0;
   for (const Scope& scope : scopes) {
     tables.starts.push_back(static_cast<std::size_t>(entries));
-    double size = 1;
-    for (const VariableId variable : scope) size *= network.states(variable);
-    entries += size;
+    entries += volume(network, scope);
     if (entries > kAlwaysAllowed &&
         (entries > kMostEntries || !budget.fits(3 * entries * sizeof(Weight)))) {
       throw LimitError(

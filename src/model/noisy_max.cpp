@@ -39,8 +39,7 @@ std::vector<double> table_of(const NoisyMax& gate, std::span<const Variable> var
 
 void add_noisy_max(Network& network, NoisyMax gate) {
   const std::size_t states = network.states(gate.child);
-  auto plain_size = static_cast<double>(states);
-  for (const VariableId parent : gate.parents) plain_size *= network.states(parent);
+  const double plain_size = volume(network, gate.parents) * static_cast<double>(states);
   const bool chained = plain_size > kWidestPlainTable;
 
   // In a chain, each link is the result of the leak and the parents so far (Heckerman 1993).
