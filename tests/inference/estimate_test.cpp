@@ -77,6 +77,7 @@ struct Coverage {
 TEST(Estimates, HoldTheirErrorsNineteenTimesInTwenty) {
   Coverage coverage;
   for (unsigned seed = 0; seed < testing::seeds(45); ++seed) {
+    SCOPED_TRACE(seed);
     const auto [network, evidence, scopes] = puzzle(seed);
     const Engine engine(network);
     const Tables truth = engine.tables(evidence, scopes, {});
@@ -92,6 +93,7 @@ TEST(Estimates, HoldTheirErrorsNineteenTimesInTwenty) {
 TEST(Estimates, HoldForEachSampler) {
   Coverage weighted, annealed, split;
   for (unsigned seed = 0; seed < testing::seeds(60); ++seed) {
+    SCOPED_TRACE(seed);
     const auto [network, evidence, scopes] = puzzle(seed);
     const Tables truth = Engine(network).tables(evidence, scopes, {});
     if (truth.total.is_zero()) continue;
